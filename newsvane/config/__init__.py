@@ -1,0 +1,1 @@
+"""What users type: the entries of the config topic, and the log that follows it."""

@@ -1,0 +1,67 @@
+"""The entries of the config topic. Each is keyed `kind:id`, and an empty value deletes it."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from newsvane.records import SCHEMA, Gravity, Label, Mention
+
+
+class Entry(Struct, kw_only=True, frozen=True):
+    schema: int = SCHEMA
+    id: str
+
+
+class Company(Entry, kw_only=True, frozen=True):
+    name: str
+    aliases: tuple[str, ...] = ()
+    ticker: str | None = None
+    require: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    group: str | None = None
+
+
+class Imported(Company, kw_only=True, frozen=True):
+    """A company as the watchlist file last gave it, so that the next import publishes only differences."""
+
+
+class Mute(Entry, kw_only=True, frozen=True):
+    """Silences a company, or only one story of it."""
+
+    company: str
+    story: str | None = None
+    since: datetime
+    until: datetime
+
+
+class Correction(Entry, kw_only=True, frozen=True):
+    """A user's label for one mention. It holds the mention, so that it outlives the topics' retention."""
+
+    mention: Mention
+    label: Label
+    gravity: Gravity | None = None
+    at: datetime
+
+
+class Marker(Entry, kw_only=True, frozen=True):
+    """When something happened: `rescore` was asked for, or `destination:NAME` was first seen."""
+
+    at: datetime
+
+
+KINDS: dict[str, type[Entry]] = {
+    "company": Company,
+    "imported": Imported,
+    "mute": Mute,
+    "correction": Correction,
+    "marker": Marker,
+}
+_NAMES = {kind: name for name, kind in KINDS.items()}
+
+
+def key_of(entry: Entry) -> bytes:
+    return f"{_NAMES[type(entry)]}:{entry.id}".encode()
+
+
+def correction_id(article: str, company: str) -> str:
+    return f"{article}:{company}"

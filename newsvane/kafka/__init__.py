@@ -1,0 +1,1 @@
+"""Kafka: client options, topics, and batched reading and writing."""

@@ -1,0 +1,107 @@
+"""The topics, how each is to be configured, and how far a group lags on them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from kafka import TopicPartition
+from kafka.admin import KafkaAdminClient, OffsetSpec
+from kafka.errors import NoError, TopicAlreadyExistsError, for_code
+
+from newsvane.errors import NewsvaneError
+from newsvane.kafka.clients import client_options, kafka_errors
+from newsvane.settings import Settings
+from newsvane.settings.servers import Topic
+
+_DAY_MS = 86_400_000
+
+
+class Layout(NamedTuple):
+    partitions: int
+    days: int | None  # None: compacted, and kept for good.
+
+
+LAYOUTS: dict[Topic, Layout] = {
+    "headlines": Layout(24, 7),
+    "reviews": Layout(24, 7),
+    "scored.headlines": Layout(24, 35),
+    "scored.reviews": Layout(24, 35),
+    "mentions": Layout(12, 35),
+    "decisions": Layout(12, 35),
+    "alerts": Layout(1, 35),
+    "dead": Layout(1, 35),
+    "config": Layout(1, None),
+}
+
+
+def topic_options(settings: Settings, topic: Topic) -> dict[str, Any]:
+    """What to create a topic with. A replication of -1 takes the broker's default."""
+    partitions, days = LAYOUTS[topic]
+    configs = (
+        {"cleanup.policy": "delete", "retention.ms": str(days * _DAY_MS)}
+        if days
+        else {"cleanup.policy": "compact"}
+    )
+    if settings.kafka.min_insync:
+        configs["min.insync.replicas"] = str(settings.kafka.min_insync)
+    return {
+        "num_partitions": min(partitions, settings.kafka.max_partitions),
+        "replication_factor": settings.kafka.replication or -1,
+        "configs": configs,
+    }
+
+
+@contextmanager
+def admin_client(settings: Settings, doing: str, timeout: float = 10) -> Iterator[KafkaAdminClient]:
+    milliseconds = int(timeout * 1000)
+    with kafka_errors(settings, doing):
+        admin = KafkaAdminClient(
+            **client_options(settings), bootstrap_timeout_ms=milliseconds, request_timeout_ms=milliseconds
+        )
+        try:
+            yield admin
+        finally:
+            admin.close()
+
+
+def missing_topics(settings: Settings, admin: KafkaAdminClient) -> list[Topic]:
+    present = set(admin.list_topics())
+    return [topic for topic in LAYOUTS if settings.kafka.topic(topic) not in present]
+
+
+def ensure_topics(settings: Settings) -> None:
+    """Creates the topics that are missing, or names those that it may not create."""
+    with admin_client(settings, "create the topics", timeout=30) as admin:
+        wanted = {
+            settings.kafka.topic(t): topic_options(settings, t) for t in missing_topics(settings, admin)
+        }
+        if not wanted:
+            return
+        refused = [
+            f"{topic['name']} ({topic.get('error_message') or error.__name__})"
+            for topic in admin.create_topics(wanted, raise_errors=False)["topics"]
+            if (error := for_code(topic["error_code"])) not in (NoError, TopicAlreadyExistsError)
+        ]
+        if refused:
+            raise NewsvaneError(
+                f"Kafka refused to create {', '.join(refused)}. `newsvane topics` prints what to ask for."
+            )
+        admin.wait_for_topics(list(wanted), timeout_ms=30_000)
+
+
+def group_lag(admin: KafkaAdminClient, group: str, topics: Sequence[str]) -> int:
+    """How many records of these topics the group has yet to finish."""
+    places = [
+        TopicPartition(topic["name"], partition["partition_index"])
+        for topic in admin.describe_topics(list(topics))
+        for partition in topic["partitions"]
+    ]
+    if not places:
+        return 0
+    done = admin.list_group_offsets(group).get(group, {})
+    first = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.EARLIEST))
+    end = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
+    return sum(
+        max(0, end[place].offset - max(first[place].offset, done[place].offset if place in done else 0))
+        for place in places
+    )

@@ -1,0 +1,13 @@
+"""Every Prometheus metric. The operations page lists the same ones, and a test holds it to that."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300)
+
+RECORDS = Counter("newsvane_records", "Inputs that a worker finished", ["kind", "outcome"])
+LABELS = Counter("newsvane_labels", "Scored records, by tone", ["kind", "label"])
+LAG = Gauge("newsvane_lag_records", "Records waiting in this process's partitions", ["group"])
+LATENCY = Histogram(
+    "newsvane_latency_seconds", "From a batch's oldest input to its commit", ["group"], buckets=_SECONDS
+)
+REPAIRS = Counter("newsvane_repairs", "Restorations of Redis from Kafka", ["view"])

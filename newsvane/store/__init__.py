@@ -1,0 +1,1 @@
+"""Redis: views of the topics, which can be rebuilt from them."""

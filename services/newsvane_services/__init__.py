@@ -1,0 +1,1 @@
+"""The command line, the API and dashboard, the notifier and the local stack."""

@@ -1,0 +1,3 @@
+from newsvane_services.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Scrapy spiders that turn feeds, sitemaps and review pages into records."""

@@ -1,0 +1,1 @@
+"""The Faust roles: the worker that scores, and the alerter that decides."""

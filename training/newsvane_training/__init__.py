@@ -1,0 +1,1 @@
+"""Making and measuring models. The only package that imports torch."""
