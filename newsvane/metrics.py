@@ -11,3 +11,10 @@ LATENCY = Histogram(
     "newsvane_latency_seconds", "From a batch's oldest input to its commit", ["group"], buckets=_SECONDS
 )
 REPAIRS = Counter("newsvane_repairs", "Restorations of Redis from Kafka", ["view"])
+HTTP_SECONDS = Histogram(
+    "newsvane_http_seconds",
+    "From a request to the start of its answer",
+    ["route", "status"],
+    buckets=_SECONDS,
+)
+STREAMS = Gauge("newsvane_open_streams", "Clients of the server-sent events")
