@@ -1,0 +1,88 @@
+"""Word vectors, and the bounded cache of what each word does to the GRU's gates."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsvane.model import language
+from newsvane.model.predictions import LANGUAGES, Ints
+from newsvane.model.rows import MASK, PAD
+from newsvane.model.tokens import Keys, Tokens
+
+GATES = tuple(f"{way}_{gate}" for way in ("forward", "backward") for gate in ("reset", "update", "new"))
+CAPACITY = 1 << 16
+_SLOT_BITS = 20
+_RESERVED = 2  # PAD and MASK
+_CHUNK = 1024  # new words computed at once, to keep their n-grams in the processor's cache
+
+
+def look_up(vocabulary: Keys, keys: Keys) -> Ints:
+    """Each key's place in a sorted vocabulary. Place 0 holds key 0, and stands for any other word."""
+    places = vocabulary.searchsorted(keys, "right") - 1
+    return np.where(vocabulary[places] == keys, places, 0)
+
+
+class WordCache:
+    """Gives each word a row in the tables of gates. When they are full, it starts afresh."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], capacity: int = CAPACITY) -> None:
+        self._vocabulary = arrays["vocabulary"]
+        self._words, self._grams = arrays["words"], arrays["grams"]
+        self._word_unit, self._gram_unit = arrays["units"]
+        # In double precision, so that a word's gates do not depend on the words computed with it.
+        self._weights = arrays["gate_weights"].astype(np.float64)
+        self._biases, self._mask = arrays["gate_biases"], arrays["mask"]
+        self._capacity = capacity
+        self._empty(0)
+
+    def _empty(self, needed: int) -> None:
+        size = max(self._capacity, needed + _RESERVED)
+        self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._keys = np.zeros(size, np.uint64)
+        self._gates = np.zeros((len(GATES), size, self._weights.shape[2]), np.float32)
+        self.gates = dict(zip(GATES, self._gates, strict=True))
+        self.evidence = np.zeros((size, len(LANGUAGES)), np.int32)
+        self._gates[:, MASK] = (self._mask[None] @ self._weights + self._biases)[:, 0]
+        self._gates[1::3, PAD] = -1e4  # a shut update gate: padding leaves the state as it is
+        self._used = _RESERVED
+
+    def __len__(self) -> int:
+        return self._used - _RESERVED
+
+    def ids(self, tokens: Tokens) -> Ints:
+        """The row of each word. Rows hold until the next call."""
+        slots = (tokens.keys >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        ids = self._slots.take(slots).astype(np.int64)
+        missed = np.flatnonzero(self._keys.take(ids) != tokens.keys)
+        if not len(missed):
+            return ids
+        keys, firsts, which = np.unique(tokens.keys[missed], return_index=True, return_inverse=True)
+        if self._used + len(keys) > len(self._keys):
+            self._empty(len(np.unique(tokens.keys)))
+            return self.ids(tokens)
+        new, start = missed[firsts], self._used
+        for done in range(0, len(new), _CHUNK):
+            self._add(tokens, new[done : done + _CHUNK])
+        # Of two words that share a slot the later wins, and the other is computed again next time.
+        self._slots[slots[new]] = np.arange(start, self._used)
+        ids[missed] = start + which
+        return ids
+
+    def _add(self, tokens: Tokens, words: Ints) -> None:
+        features, counts = tokens.features(words)
+        vectors = self._gram_sums(features, counts) * (self._gram_unit / np.sqrt(counts))[:, None]
+        vectors += self._words[look_up(self._vocabulary, tokens.keys[words])] * self._word_unit
+        rows = slice(self._used, self._used + len(words))
+        self._gates[:, rows] = vectors @ self._weights + self._biases
+        self.evidence[rows] = language.evidence(features, counts)
+        self._keys[rows] = tokens.keys[words]
+        self._used += len(words)
+
+    def _gram_sums(self, features: Ints, counts: Ints) -> NDArray[np.int16]:
+        rows = self._grams.take(features % len(self._grams), axis=0).astype(np.int16)
+        # Four sums to a 64-bit addition. Rows are made positive first, so that no sum carries over.
+        rows += 128
+        sums = np.add.reduceat(rows.view(np.int64), counts.cumsum() - counts).view(np.int16)
+        return sums - (128 * counts[:, None]).astype(np.int16)
