@@ -1,13 +1,22 @@
 """Where the API and the dashboard listen, and who may use them."""
 
 import re
+from ipaddress import ip_address
 from typing import Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from newsvane.errors import NewsvaneError
 from newsvane.settings.section import Section
 
 _PUBLIC_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w.~-]+)*", re.I | re.A)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 class WebSettings(Section):
@@ -36,3 +45,11 @@ class WebSettings(Section):
         if self.read_token is not None and self.token in (None, self.read_token):
             raise ValueError("web.read_token needs a web.token that differs from it")
         return self
+
+    def check_exposure(self) -> None:
+        """For the commands that listen. Other roles may share these settings and lack the token."""
+        if self.token is None and not is_loopback(self.host):
+            raise NewsvaneError(
+                f"Listening on {self.host} would open the dashboard to the network, so it needs a token. "
+                "Set NEWSVANE_WEB_TOKEN, or token under [web] in newsvane.toml, to a long random text."
+            )
