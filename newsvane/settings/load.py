@@ -1,16 +1,149 @@
 """Finds and reads the settings."""
 
+import difflib
+import logging
 import os
 import tomllib
 from pathlib import Path
+from typing import Any, get_args
 
-from platformdirs import user_data_path
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsError
 
+from newsvane.errors import NewsvaneError
 from newsvane.settings import Settings
+from newsvane.settings.environment import as_values
+from newsvane.settings.home import SETTINGS_FILE, find_home, read_running
+
+log = logging.getLogger(__name__)
+Place = tuple[str | int, ...]
+
+
+class ExactSettings(Settings):
+    """Settings that the environment does not override."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: PydanticBaseSettingsSource, *_: Any, **__: Any
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
 
 
 def load_settings(home: Path | None = None) -> Settings:
-    home = home or Path(os.environ.get("NEWSVANE_HOME") or user_data_path("newsvane"))
-    file = home / "newsvane.toml"
-    values = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
-    return Settings(**values, home=home).model_copy(update={"home": home})
+    """The home's settings, with the servers of its running `up` where they name none."""
+    home = find_home(home)
+    running = read_running(home)
+    if running and running.demo:
+        log.warning("Using the demo that runs in %s, not your own data.", home)
+        return ExactSettings(**running.settings)
+    settings = read_settings(home)
+    if running is None:
+        return settings
+    values = as_values(settings)
+    for table, address in (("kafka", "servers"), ("redis", "url")):
+        if not values.get(table, {}).get(address):
+            values[table] = running.settings.get(table, {}) | values.get(table, {})
+    return ExactSettings(**values)
+
+
+def read_settings(home: Path) -> Settings:
+    """What the file and the environment say, and no more."""
+    file = home / SETTINGS_FILE
+    values = _read_file(file)
+    try:
+        settings = Settings(**values, home=home)
+    except ValidationError as error:
+        raise NewsvaneError("\n".join(_explain(file, problem) for problem in error.errors()[:10])) from None
+    except SettingsError as error:
+        raise NewsvaneError(f"A NEWSVANE_* variable for a list or table must hold JSON: {error}.") from None
+    settings = _anchored(settings, home, ())
+    return settings.model_copy(update={"home": home, "watchlist": settings.watchlist or watchlist_in(home)})
+
+
+def watchlist_in(home: Path) -> Path | None:
+    found = [path for path in (home / "watchlist.csv", home / "watchlist.xlsx") if path.exists()]
+    if len(found) > 1:
+        raise NewsvaneError(
+            f"{home} holds both watchlist.csv and watchlist.xlsx. "
+            f'Remove one, or set watchlist = "watchlist.xlsx" in {SETTINGS_FILE}.'
+        )
+    return found[0] if found else None
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(file.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise NewsvaneError(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise NewsvaneError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise NewsvaneError(
+            f'{file} is not valid TOML: {error}. A line reads key = "text", key = 5 or key = true, '
+            "with straight quotes, and each key and [table] appears once."
+        ) from None
+    for key in values:
+        # These would reach the constructor as its own arguments.
+        if key.lower() == "home" or key.startswith("_"):
+            raise NewsvaneError(f"{file}: {key} cannot be set here. The home is --home or NEWSVANE_HOME.")
+    return values
+
+
+def _variable(place: Place) -> str | None:
+    """The environment variable that gave this setting, if one did."""
+    names = ("_".join(["NEWSVANE", *map(str, place[:depth])]).upper() for depth in (2, 1))
+    return next((name for name in names if os.environ.get(name)), None)
+
+
+def _anchored(value: Any, home: Path, place: Place) -> Any:
+    """A relative path starts at the home or, if it was typed in the environment, at the working folder."""
+    if isinstance(value, Path):
+        return (Path.cwd() if _variable(place) else home) / os.path.expanduser(value)
+    if isinstance(value, BaseModel):
+        fields = {name: getattr(value, name) for name in value.model_fields_set}
+        return value.model_copy(update=_anchored(fields, home, place))
+    if isinstance(value, dict):
+        return {key: _anchored(item, home, (*place, key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_anchored(item, home, place) for item in value)
+    return value
+
+
+def _explain(file: Path, problem: ErrorDetails) -> str:
+    """Names where, which key and why. Never the value, which may be a secret."""
+    place = problem["loc"]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    if problem["type"] == "extra_forbidden":
+        cause = "no such setting." + _suggestion(place)
+    elif problem["type"] == "model_type":
+        cause = f"must be a table, such as [{key}]."
+    elif problem["type"] in ("tuple_type", "list_type"):
+        cause = f'must be a list: ["a", "b"], or one [[{key}]] table for each item.'
+    else:
+        cause = problem["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
+    return f"{_variable(place) or file}: {key}: {cause}"
+
+
+def _suggestion(place: Place) -> str:
+    known = _keys(Settings, ())
+    table, name = tuple(part for part in place[:-1] if isinstance(part, str)), str(place[-1]).lower()
+    close = difflib.get_close_matches(name, [key[-1] for key in known if key[:-1] == table], 1, 0.75)
+    if close:
+        return f" Did you mean {close[0]}?"
+    if (name,) in known:
+        return " It belongs above the first [table]."
+    tables = [f"[{'.'.join(key[:-1])}]" for key in known if key[-1] == name]
+    return f" It belongs under {' or '.join(tables)}." if tables else ""
+
+
+def _keys(kind: Any, place: tuple[str, ...]) -> list[tuple[str, ...]]:
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return [
+            key
+            for name, field in kind.model_fields.items()
+            for key in [(*place, name), *_keys(field.annotation, (*place, name))]
+        ]
+    return [key for inner in get_args(kind) for key in _keys(inner, place)]

@@ -1,0 +1,1 @@
+"""The local stack: real Kafka and Redis, and the roles under supervision."""
