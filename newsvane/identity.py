@@ -1,6 +1,7 @@
 """Which article a record is, and which of its versions is the later one. Both are stored formats."""
 
 import re
+from datetime import UTC
 from hashlib import blake2b
 
 from newsvane.records import Headline, Review
@@ -56,8 +57,7 @@ def _supplied_date(record: Headline | Review) -> str:
     when = record.published_at
     if when is None:
         return ""
-    offset = when.utcoffset()
-    return (when - offset if offset else when).replace(tzinfo=None).isoformat()
+    return str((when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp())
 
 
 _ORIGIN_LENGTH = 12 + 12 + 12 + 4

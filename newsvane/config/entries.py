@@ -34,6 +34,12 @@ class Mute(Entry, kw_only=True, frozen=True):
     until: datetime
 
 
+class Threshold(Entry, kw_only=True, frozen=True):
+    """The score at which the company `id` alerts, saved in the dashboard. It overrides the settings."""
+
+    value: float
+
+
 class Correction(Entry, kw_only=True, frozen=True):
     """A user's label for one mention. It holds the mention, so that it outlives the topics' retention."""
 
@@ -53,6 +59,7 @@ KINDS: dict[str, type[Entry]] = {
     "company": Company,
     "imported": Imported,
     "mute": Mute,
+    "threshold": Threshold,
     "correction": Correction,
     "marker": Marker,
 }

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from newsvane.config.entries import Entry, key_of
 from newsvane.config.state import Config
+from newsvane.errors import UnavailableError
 from newsvane.kafka.scan import scan
 from newsvane.kafka.writer import Writer
 from newsvane.records import encode
@@ -56,9 +57,12 @@ class ConfigLog:
             self._current = state
 
     async def _follow(self) -> None:
-        async with aclosing(_states(self._settings, self._current, follow=True)) as states:
-            async for state in states:
-                self._advance(state)
+        while True:
+            with suppress(UnavailableError):
+                async with aclosing(_states(self._settings, self._current, follow=True)) as states:
+                    async for state in states:
+                        self._advance(state)
+            await asyncio.sleep(1)
 
 
 @asynccontextmanager

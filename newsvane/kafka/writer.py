@@ -44,6 +44,12 @@ class Writer:
                 if outcome is not None:
                     raise outcome
 
+    async def ping(self) -> None:
+        """Returns if a broker answers."""
+        with kafka_errors(self._settings, "list its topics"):
+            if not await asyncio.shield(self._producer.client.force_metadata_update()):
+                raise TimeoutError
+
     async def _split(self, topic: str, batch: Iterable[Message]) -> dict[int, list[Message]]:
         count = len(await self._producer.partitions_for(topic))
         keyless = random.randrange(count)

@@ -8,7 +8,8 @@ import typer
 from newsvane.errors import NewsvaneError
 
 # Each module has a Typer `app`, whose commands become top-level ones.
-_MODULES = ("worker",)
+_MODULES = ("worker",
+    "backup",)
 
 
 def main() -> None:

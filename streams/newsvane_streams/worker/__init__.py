@@ -1,0 +1,1 @@
+"""The worker: scores the input topics, and keeps the counts in Redis."""
