@@ -22,7 +22,19 @@ class Company(Entry, kw_only=True, frozen=True):
 
 
 class Imported(Company, kw_only=True, frozen=True):
-    """A company as the watchlist file last gave it, so that the next import publishes only differences."""
+    """A company as the watchlist file last gave it, so that the next import publishes only differences.
+
+    `by_hand`: it came from another file than the one that `up` and `serve` follow, which then leave it be.
+    """
+
+    by_hand: bool = False
+
+
+class FollowedFile(Entry, kw_only=True, frozen=True):
+    """The watchlist file that is followed: a hash of its last good list, and why it cannot be read now."""
+
+    digest: str = ""
+    problem: str | None = None
 
 
 class Mute(Entry, kw_only=True, frozen=True):
@@ -58,6 +70,7 @@ class Marker(Entry, kw_only=True, frozen=True):
 KINDS: dict[str, type[Entry]] = {
     "company": Company,
     "imported": Imported,
+    "file": FollowedFile,
     "mute": Mute,
     "threshold": Threshold,
     "correction": Correction,

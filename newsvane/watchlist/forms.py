@@ -1,0 +1,75 @@
+"""What the matcher looks for: each spelling of each company, as folded bytes."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from newsvane.config.entries import Company
+from newsvane.folding import fold
+from newsvane.watchlist.names import Rank, spellings, symbols
+from newsvane.watchlist.vocabulary import is_ordinary
+
+_EXCHANGES = ("nyse", "nasdaq", "ams", "epa", "ebr", "lon", "lse", "tsx")
+_SIGN = re.compile(r"\+$|(?:(?<=\b\w)|(?<=\b\w\w)) ?&(?= ?\w\w?\b)")
+
+
+class Form(Struct, gc=False):
+    """One spelling of one company.
+
+    `ordinary`: it could be plain words. `sign`: the & or + without which it is another name.
+    `tagged`: its pattern holds the $ or the exchange, and `skip` bytes of that are not part of the name.
+    `sure`: one word that is this company wherever it stands.
+    """
+
+    company: Company
+    written: str
+    rank: Rank
+    ordinary: bool = False
+    words: int = 1
+    sign: str = ""
+    tagged: bool = False
+    skip: int = 0
+    sure: bool = False
+
+
+def forms_by_pattern(companies: Iterable[Company]) -> dict[str, list[Form]]:
+    """A pattern begins and ends with a separator, so only whole words match it."""
+    table: dict[str, list[Form]] = {}
+    for company in companies:
+        for pattern, form in _forms(company):
+            rivals = table.get(pattern)
+            if not rivals or form.rank < rivals[0].rank:
+                table[pattern] = [form]
+            elif form.rank == rivals[0].rank and rivals[-1].company is not company:
+                rivals.append(form)
+    return table
+
+
+def _forms(company: Company) -> Iterator[tuple[str, Form]]:
+
+    for name in (company.name, *company.aliases):
+        for written, rank in dict(reversed(list(spellings(name)))).items():
+            if not (plain := fold(written)):
+                continue
+            words = plain.split()
+            ordinary = all(map(is_ordinary, words))
+            if rank == Rank.GENITIVE and (ordinary or is_ordinary(words[-1][:-1])):
+                continue
+            sign = found[0][-1] if (found := _SIGN.search(written)) else ""
+            ordinary = ordinary and not sign
+            sure = len(words) == 1 and not (ordinary or sign or rank == Rank.GENITIVE)
+            yield f" {plain} ", Form(company, written, rank, ordinary, len(words), sign, sure=sure)
+            if len(words) == 1 and rank <= Rank.BARE:
+                yield f"${plain} ", Form(company, written, Rank.TICKER, tagged=True)
+    for symbol in symbols(company.ticker):
+        plain = fold(symbol)
+        if plain.isdigit():  # $500 is a price.
+            continue
+        yield f"${plain} ", Form(company, symbol, Rank.TYPED, tagged=True)
+        if len(plain) > 2 and not is_ordinary(plain):
+            yield f" {plain} ", Form(company, symbol, Rank.TICKER)
+        else:
+            for exchange in _EXCHANGES:
+                form = Form(company, symbol, Rank.TICKER, tagged=True, skip=len(exchange) + 1)
+                yield f" {exchange} {plain} ", form
