@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -52,7 +53,30 @@ class Batch:
     chosen: Ints  # the examples that the rows stand for
 
 
-class Encoded:
+class Lessons:
+    """Examples' targets and lengths. A subclass knows their words, and makes the batches."""
+
+    def __init__(self, examples: Sequence[Example], lengths: Ints) -> None:
+        self.lengths = lengths
+        self.targets = np.zeros((len(examples), sum(HEADS.values())), np.float32)
+        for targets, example in zip(self.targets, examples, strict=True):
+            for head, probabilities in example.targets.items():
+                targets[COLUMNS[head]] = probabilities
+        self.targets *= np.array([e.weight for e in examples], np.float32)[:, None]
+
+    def deal(self, size: int, rng: np.random.Generator) -> list[Ints]:
+        """Every example once, in batches of like length, in a random order."""
+        order = rng.permutation(len(self.lengths))
+        lengths = self.lengths[order]
+        batches = [order[group] for group in groups(lengths, size, 64 * max(size, 256), size)]
+        return [batches[i] for i in rng.permutation(len(batches))]
+
+    def batches(self, dealt: Sequence[Ints]) -> Iterator[Any]:
+        """Each has `targets` and `chosen`, as a `Batch` has."""
+        raise NotImplementedError
+
+
+class Encoded(Lessons):
     def __init__(self, examples: Sequence[Example], vocabulary: Keys) -> None:
         texts = {text: i for i, text in enumerate(dict.fromkeys(e.text for e in examples))}
         tokens = tokenise(list(texts))
@@ -64,18 +88,7 @@ class Encoded:
         self._ids, self._words = self._rows.words(ids + MASK + 1), look_up(vocabulary, keys)
         self._features, self._counts = tokens.features(firsts)
         self._offsets = self._counts.cumsum() - self._counts
-        self.targets = np.zeros((len(examples), sum(HEADS.values())), np.float32)
-        for targets, example in zip(self.targets, examples, strict=True):
-            for head, probabilities in example.targets.items():
-                targets[COLUMNS[head]] = probabilities
-        self.targets *= np.array([e.weight for e in examples], np.float32)[:, None]
-
-    def deal(self, size: int, rng: np.random.Generator) -> list[Ints]:
-        """Every example once, in batches of like length, in a random order."""
-        order = rng.permutation(len(self._row_of))
-        lengths = self._rows.lengths[self._row_of[order]]
-        batches = [order[group] for group in groups(lengths, size, 64 * max(size, 256), size)]
-        return [batches[i] for i in rng.permutation(len(batches))]
+        super().__init__(examples, self._rows.lengths[self._row_of])
 
     def batches(self, dealt: Sequence[Ints]) -> Iterator[Batch]:
         for chosen in dealt:

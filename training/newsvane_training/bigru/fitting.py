@@ -15,8 +15,8 @@ from torch import Tensor
 
 from newsvane.errors import NewsvaneError
 from newsvane.model.bigru import COLUMNS
-from newsvane_training.bigru.examples import Encoded, Example
-from newsvane_training.bigru.network import Network
+from newsvane_training.bigru.examples import Encoded, Example, Lessons
+from newsvane_training.bigru.network import Learner, Network, Table
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _measure(logits: Tensor, targets: Tensor) -> tuple[float, float]:
 
 
 @torch.no_grad()
-def logits_of(network: Network, encoded: Encoded) -> Tensor:
+def logits_of(network: Learner, encoded: Lessons) -> Tensor:
     network.eval()
     logits = torch.zeros(encoded.targets.shape)
     for batch in encoded.batches(encoded.deal(256, np.random.default_rng(0))):
@@ -65,9 +65,9 @@ def logits_of(network: Network, encoded: Encoded) -> Tensor:
 
 
 def _epoch(
-    network: Network,
+    network: Learner,
     optimiser: torch.optim.Optimizer,
-    encoded: Encoded,
+    encoded: Lessons,
     schedule: Schedule,
     number: int,
 ) -> Tensor:
@@ -95,14 +95,15 @@ def _epoch(
         optimiser.zero_grad()
         _loss(logits, batch.targets).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
-        for table in (network.words, network.grams):
-            table.learn(schedule.table_rate * share, schedule.damping)
+        for table in network.children():
+            if isinstance(table, Table):
+                table.learn(schedule.table_rate * share, schedule.damping)
         seen[batch.chosen] = logits.detach()
     return seen
 
 
 def fit(
-    network: Network,
+    network: Learner,
     train: Sequence[Example],
     dev: Sequence[Example] = (),
     schedule: Schedule | None = None,
@@ -117,7 +118,7 @@ def fit(
         raise NewsvaneError("There are no rows to train on.")
     schedule = schedule or Schedule()
     network.knows_companies |= any(example.span for example in train)
-    encoded, held_out = Encoded(train, network.vocabulary), Encoded(dev, network.vocabulary)
+    encoded, held_out = network.encode(train), network.encode(dev)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
     job = hashlib.sha256(
         repr((schedule, network.shape, [example.text for example in train])).encode()

@@ -11,7 +11,11 @@ from torch.nn import functional
 from newsvane.model.bigru import HEADS
 from newsvane.model.predictions import Floats
 from newsvane.model.tokens import Keys, tokenise
-from newsvane_training.bigru.examples import Batch
+from newsvane_training.bigru.examples import Batch, Encoded, Example, Lessons
+
+# In the sum, a last word counts four times as much as a first: a review ends on its verdict. Evidence
+# grows with the root of the length, up to the longest texts that training shows.
+SUM_START, SUM_RISE, SUM_LONGEST = 0.1, 0.3, 1000.0
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Shape:
     inputs: int = 64  # a multiple of 4
     grams: int = 1 << 16  # rows that words and their letter n-grams are hashed into
     dense: int = 96
+    summed: bool = False  # for long text: read a sum of all states, in place of the state at the mask
 
 
 class Table(nn.Module):
@@ -48,7 +53,18 @@ class Table(nn.Module):
             self.values.index_add_(0, self._rows, gradient.mul_(steps[:, None]))
 
 
-class Network(nn.Module):
+class Learner(nn.Module):
+    """What `fit` trains: it turns the batches of its own `encode` into logits for all HEADS."""
+
+    shape: object
+    knows_companies = False
+
+    def encode(self, examples: Sequence[Example]) -> Lessons:
+        raise NotImplementedError
+
+
+class Network(Learner):
+    shape: Shape
     pretrained: Tensor
 
     def __init__(self, vocabulary: Keys, shape: Shape, pretrained: Floats | None = None) -> None:
@@ -86,6 +102,9 @@ class Network(nn.Module):
             vectors = np.concatenate([np.zeros_like(vectors[:1]), vectors[single[places]]])
         return cls(np.concatenate([np.zeros(1, np.uint64), keys]), shape or Shape(), vectors)
 
+    def encode(self, examples: Sequence[Example]) -> Encoded:
+        return Encoded(examples, self.vocabulary)
+
     def word_vectors(self) -> Tensor:
         vectors: Tensor = self.words.values + self.project(self.pretrained)
         return vectors.detach()
@@ -122,5 +141,11 @@ class Network(nn.Module):
             states = gru(sequence)[0] * present
             ends = functional.embedding(torch.stack([last, read_at]) * len(rows) + rows, states.flatten(0, 1))
             read += [states.max(0).values.relu(), *ends]
+            if self.shape.summed:
+                count = last + 1.0
+                places = steps + 1 if gru is self.forwards else count - steps
+                scale = count.clamp(max=SUM_LONGEST).sqrt() / count
+                weights = (SUM_START + SUM_RISE * places / count) * scale
+                read[-1] = (states * weights[..., None]).sum(0)
         logits: Tensor = self.heads(self.dense(self._drop(torch.cat(read, 1))).relu())
         return logits

@@ -13,10 +13,12 @@ from torch import Tensor, nn
 
 from newsvane.model.predictions import Floats
 from newsvane.model.words import GATES
-from newsvane_training.bigru.network import Network
+from newsvane_training.bigru.network import SUM_LONGEST, SUM_RISE, SUM_START, Network
 
 
-class _Graph:
+class Graph:
+    """Calling it adds an operator, and gives the name of its output."""
+
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix
         self.nodes: list[onnx.NodeProto] = []
@@ -37,11 +39,11 @@ class _Graph:
         return self("Gemm", values, self.constant(weight.T), self.constant(bias))
 
 
-def _floats(name: str, *shape: str | int) -> onnx.ValueInfoProto:
+def floats(name: str, *shape: str | int) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
 
-def _ints(name: str, *shape: str) -> onnx.ValueInfoProto:
+def ints(name: str, *shape: str) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.INT64, shape)
 
 
@@ -64,7 +66,7 @@ def input_gates(network: Network) -> tuple[Floats, Floats]:
 
 
 def _cell(way: str, gru: nn.GRU) -> onnx.GraphProto:
-    op, parts = _Graph(way), gru.state_dict()
+    op, parts = Graph(way), gru.state_dict()
     state, word = f"{way}_state", f"{way}_word"
     to_reset, to_update, to_new = (op.constant(w.T) for w in _by_gate(parts["weight_hh_l0"]))
     reset = op("Sigmoid", op("Gemm", state, to_reset, op("Gather", f"{way}_reset", word)))
@@ -73,14 +75,27 @@ def _cell(way: str, gru: nn.GRU) -> onnx.GraphProto:
     new = op("Tanh", op("Add", op("Mul", reset, recalled), op("Gather", f"{way}_new", word)))
     after = op("Add", op("Mul", op("Sub", new, state), update), state)
     shape = ("rows", gru.hidden_size)
-    inputs = [_floats(state, *shape), _ints(word, "rows")]
-    outputs = [_floats(after, *shape), _floats(op("Identity", after), *shape)]
+    inputs = [floats(state, *shape), ints(word, "rows")]
+    outputs = [floats(after, *shape), floats(op("Identity", after), *shape)]
     return helper.make_graph(op.nodes, way, inputs, outputs, op.constants)
+
+
+def _summed(op: Graph, states: str) -> str:
+    """Running sums add in one order whatever the batch, which a `ReduceSum` does not promise."""
+    start, rise, longest, one = (op.constant(np.float32(x)) for x in (SUM_START, SUM_RISE, SUM_LONGEST, 1))
+    first_axis = op.constant([0])
+    present = op("Cast", op("Sign", op("Unsqueeze", "words", op.constant([2]))), to=TensorProto.FLOAT)
+    places = op("CumSum", present, first_axis)
+    count = op("Max", op("ReduceMax", places, axes=[0]), one)
+    ramp = op("Add", start, op("Mul", rise, op("Div", places, count)))
+    weights = op("Mul", op("Mul", ramp, present), op("Div", op("Sqrt", op("Min", count, longest)), count))
+    sums = op("CumSum", op("Mul", states, weights), first_axis)
+    return op("Squeeze", op("Gather", sums, op.constant([-1])), first_axis)
 
 
 def to_onnx(network: Network) -> bytes:
     """Inputs: `words` [step, row], `read_at` (step * rows + row, for each row) and the GATES."""
-    op, width = _Graph("main"), network.shape.width
+    op, width = Graph("main"), network.shape.width
     shape = op("Concat", op("Shape", "read_at"), op.constant([width]), axis=0)
     zeros = op("ConstantOfShape", shape)
     read = []
@@ -98,12 +113,15 @@ def to_onnx(network: Network) -> bytes:
         op.nodes.append(scan)
         # Padding repeats a state or gives zeros, so a maximum that is at least 0 does not see it.
         highest = op("Relu", op("ReduceMax", states, axes=[0], keepdims=0))
-        at_mask = op("Gather", op("Reshape", states, op.constant([-1, width])), "read_at")
-        read += [highest, last, at_mask]
+        if network.shape.summed:
+            third = _summed(op, states)
+        else:
+            third = op("Gather", op("Reshape", states, op.constant([-1, width])), "read_at")
+        read += [highest, last, third]
     logits = op.linear(network.heads, op("Relu", op.linear(network.dense, op("Concat", *read, axis=1))))
-    inputs = [_ints("words", "steps", "rows"), _ints("read_at", "rows")]
-    inputs += [_floats(gate, "cached", width) for gate in GATES]
-    outputs = [_floats(logits, "rows", network.heads.out_features)]
+    inputs = [ints("words", "steps", "rows"), ints("read_at", "rows")]
+    inputs += [floats(gate, "cached", width) for gate in GATES]
+    outputs = [floats(logits, "rows", network.heads.out_features)]
     graph = helper.make_graph(op.nodes, "bigru", inputs, outputs, op.constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     onnx.checker.check_model(model)
