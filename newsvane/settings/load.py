@@ -30,6 +30,14 @@ class ExactSettings(Settings):
         return (init_settings,)
 
 
+def changed(settings: Settings, **changes: Any) -> Settings:
+    """A validated copy. A table's other keys stay: `changed(settings, web={"port": 80})`."""
+    values = as_values(settings)
+    for name, value in changes.items():
+        values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
+    return ExactSettings(**values)
+
+
 def load_settings(home: Path | None = None) -> Settings:
     """The home's settings, with the servers of its running `up` where they name none."""
     home = find_home(home)

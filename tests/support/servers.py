@@ -23,14 +23,6 @@ def make_settings(servers, home, **values):
     return Settings(home=home, kafka=kafka, redis=redis, **values)
 
 
-def with_values(settings, **values):
-    """A validated copy: `with_values(settings, web={"port": 1})` changes only that key of the table."""
-    current = settings.model_dump(exclude_unset=True)
-    for key, value in values.items():
-        current[key] = current.get(key, {}) | value if isinstance(value, dict) else value
-    return Settings(**current)
-
-
 def remove_data(settings):
     with admin_client(settings, "delete a test's topics", timeout=60) as admin:
         if topics := [topic for topic in admin.list_topics() if topic.startswith(settings.kafka.prefix)]:

@@ -8,8 +8,15 @@ import typer
 from newsvane.errors import NewsvaneError
 
 # Each module has a Typer `app`, whose commands become top-level ones.
-_MODULES = ("worker",
-    "backup",)
+_MODULES = (
+    "stack",
+    "worker",
+    "score",
+    "publish",
+    "tail",
+    "watchlist",
+    "backup",
+)
 
 
 def main() -> None:

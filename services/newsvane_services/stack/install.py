@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from newsvane.errors import NewsvaneError
+from newsvane_services.stack.process import Child
 
 KAFKA_VERSION = "4.3.2"
 
@@ -114,21 +115,18 @@ def _fetch_kafka(folder: Path) -> None:
     elif java().is_relative_to(_cache()):
         environment["JAVA_HOME"] = str(java().resolve().parents[1])
     (folder / "pom.xml").write_text(_POM)
-    command = [maven, "--batch-mode", _COPY_JARS, "-DoutputDirectory=jars", "-DincludeScope=runtime"]
+    command = [maven, "--batch-mode", "--file", str(folder / "pom.xml"), _COPY_JARS, "-DincludeScope=runtime"]
     errors, files = [], 0
-    with (
-        _progress(f"Fetching Apache Kafka {KAFKA_VERSION} with Maven") as progress,
-        subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        ) as process,
-    ):
-        for line in process.stdout or ():
-            if "Downloaded from" in line:
+    with _progress(f"Fetching Apache Kafka {KAFKA_VERSION} with Maven") as progress:
+        child = Child([*command, f"-DoutputDirectory={folder / 'jars'}"], subprocess.PIPE, environment)
+        for line in child.process.stdout or ():
+            if b"Downloaded from" in line:
                 files += 1
                 progress.update(progress.task_ids[0], detail=f"{files} files")
-            elif not line.startswith(("[INFO]", "[WARNING]")):
-                errors.append(line.strip())
-    if process.returncode:
+            elif b"[INFO]" not in line and b"[WARNING]" not in line:
+                errors.append(line.decode(errors="replace").strip())
+        child.finish(grace=10)
+    if child.process.returncode:
         raise _failure("Kafka", " ".join(errors[:2]))
 
 

@@ -1,5 +1,6 @@
 """Child processes that never outlive this one."""
 
+import atexit
 import os
 import signal
 import socket
@@ -26,6 +27,7 @@ def start_reaper(holding: Sequence[int] = ()) -> subprocess.Popen[bytes]:
             pass_fds=holding,
             start_new_session=True,
         )
+        atexit.register(_reaper.communicate)
     return _reaper
 
 
@@ -39,14 +41,17 @@ class Child:
     """Runs in a session of its own, so that Ctrl-C reaches only the parent, which stops things in order."""
 
     def __init__(
-        self, command: Sequence[str | Path], output: IO[Any] | int, env: Mapping[str, str] | None = None
+        self,
+        command: Sequence[str | Path],
+        output: IO[Any] | int | None = None,
+        env: Mapping[str, str] | None = None,
     ) -> None:
         start_reaper()
         self.process = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stdout=output,
-            stderr=subprocess.STDOUT,
+            stderr=None if output is None else subprocess.STDOUT,
             env=env,
             start_new_session=True,
         )

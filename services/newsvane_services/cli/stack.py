@@ -1,0 +1,114 @@
+"""Commands that set up, run and inspect the whole of newsvane."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from newsvane_services.cli.options import Home
+
+app = typer.Typer()
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON, also on a terminal.")]
+
+
+@app.command()
+def up(
+    home: Home = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Read invented news, apart from your data.")] = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The dashboard's port.")] = None,
+    workers: Annotated[int, typer.Option(min=1, max=24, help="How many processes score.")] = 1,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ROLE,...", help="Some of kafka, redis, crawl, worker, alerter, notifier, serve."
+        ),
+    ] = None,
+) -> None:
+    """Run everything, with Kafka and Redis unless the settings name others."""
+    from newsvane_services.stack.up import up
+
+    up(home, demo, port, workers, only)
+
+
+@app.command()
+def init(
+    home: Home = None,
+    search: Annotated[
+        bool | None,
+        typer.Option(help="Also ask Bing News about each company, which tells it whom you watch."),
+    ] = None,
+) -> None:
+    """Write settings, a watchlist and a source list to edit. Nothing is overwritten."""
+    from newsvane.settings.home import SETTINGS_FILE, find_home, make_home
+    from newsvane.settings.load import read_settings
+    from newsvane_services.cli.output import tell
+    from newsvane_services.stack import starter
+
+    make_home(home := find_home(home))
+    offer = "Search feeds find most of a company's news, but tell Bing whom you watch."
+    if search is None and sys.stdin.isatty() and not (home / SETTINGS_FILE).exists():
+        search = typer.confirm(f"{offer} Use them?", err=True)
+    written = [starter.write_settings(home, bool(search))]
+    settings = read_settings(home)
+    if settings.watchlist is None:
+        written.append(starter.write_watchlist(home))
+    if not (settings.crawl.sources or settings.crawl.source_list):
+        written.append(starter.write_sources(home))
+    for path in filter(None, written):
+        tell(f"Wrote {path}")
+    if not any(written):
+        tell(f"{home} already has its settings, watchlist and sources. Nothing was changed.")
+    if search is not False and not settings.crawl.search:
+        tell(f'{offer} To use them, set search = ["bing"] under [crawl] in {SETTINGS_FILE}.')
+    tell("Edit the files, then run `newsvane up`.")
+
+
+@app.command()
+def status(home: Home = None, json: _Json = False) -> None:
+    """Show the servers, roles, backlog, sources and deliveries. Fails if a server does not answer."""
+    from newsvane_services.cli.output import tell
+    from newsvane_services.stack.status import read_status
+    from newsvane_services.stack.status_text import describe
+
+    found = read_status(home)
+    _show(found, describe(found), json)
+    if found.problems:
+        if json or not sys.stdout.isatty():
+            tell(f"newsvane: {' '.join(found.problems)}")
+        raise typer.Exit(1)
+
+
+@app.command()
+def topics(
+    home: Home = None,
+    json: _Json = False,
+    check: Annotated[bool, typer.Option(help="Compare them with the Kafka that the settings name.")] = True,
+) -> None:
+    """Print the topics and ACLs to ask a Kafka's owner for, and check them. Creates nothing."""
+    from newsvane.errors import NewsvaneError
+    from newsvane.settings.load import load_settings
+    from newsvane_services.stack import needs
+
+    settings = load_settings(home)
+    wanted = needs.needs_of(settings)
+    if check and settings.kafka.servers:
+        try:
+            needs.check(settings, wanted)
+        except NewsvaneError:
+            _show(wanted, needs.describe(wanted), json, lines=True)
+            raise
+    _show(wanted, needs.describe(wanted), json, lines=True)
+    if problems := [f"{need.name}: {problem}" for need in wanted for problem in need.problems or ()]:
+        raise NewsvaneError("\n  ".join(["Kafka is not as newsvane needs it.", *problems]))
+
+
+def _show(data: object, text: list[str], json: bool, lines: bool = False) -> None:
+    import msgspec
+
+    from newsvane_services.cli.output import printable
+
+    if json or not sys.stdout.isatty():
+        for record in data if lines and isinstance(data, list) else [data]:
+            print(msgspec.json.encode(record).decode())
+    else:
+        print("\n".join(map(printable, text)))

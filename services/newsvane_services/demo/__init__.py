@@ -1,0 +1,1 @@
+"""A newsroom on loopback, with invented news about invented companies."""
