@@ -3,6 +3,7 @@
 import re
 from datetime import UTC
 from hashlib import blake2b
+from urllib.parse import unquote
 
 from newsvane.records import Headline, Review
 
@@ -12,7 +13,15 @@ _URL = re.compile(
 _TRACKING = re.compile(
     r"(?:utm_\w*|at_\w+|ns_\w+|mc_\w+|pk_\w+|mtm_\w+|wt[._]\w+|xtor|xtref|fbclid|gclid|dclid|msclkid|igshid|yclid"
     r"|ocid|oc|cmp|cmpid|ito|smid|smtyp|mod|ref|ref_src|referrer|rss|srnd|_ga|_gl|_hsenc|_hsmi|guccounter|\.tsrc"
-    r"|traffic_source|__source)(?:=|$)",
+    r"|traffic_source|__source|gbraid|wbraid|twclid|ttclid|mkt_tok|ncid|cmp_id|taid|ftag|ftcamp|wtmc|xtcr|xtmc|echobox"
+    r"|guce_\w+|hsa_\w+|piwik_\w+|ga_\w+|itm_\w+|sr_share|syn-\w+|partner=rss\w*|(?:source|src|from|origin)=(?:rss|feed)\w*"
+    r"|amp|outputtype=amp)(?:=|$)",
+    re.I,
+)
+# Google Alerts and Bing News link to themselves, with the publisher's address as a parameter.
+_WRAPPED = re.compile(
+    r"https?://(?:www\.|news\.)?(?:google\.[a-z.]{2,6}/(?:news/)?url|bing\.com/news/apiclick\.aspx)"
+    r"\?(?:[^&#]*&)*?(?:url|q)=(https?(?::|%3A)[^&#]+)",
     re.I,
 )
 
@@ -22,13 +31,23 @@ def digest(*parts: str) -> str:
     return blake2b("\x1f".join(parts).encode(errors="replace"), digest_size=10).hexdigest()
 
 
+def unwrap_url(url: str) -> str:
+    """The publisher's address, where `url` is a search engine's redirect to it."""
+    wrapped = _WRAPPED.match(url)
+    return unquote(wrapped[1]) if wrapped else url
+
+
 def canonical_url(url: str | None) -> str | None:
     """The address less what varies between links to one page; None for a site's root, or no web address."""
     match = _URL.match(url.rstrip()) if url else None
     if match is None:
         return None
+    if match[3] and "=http" in match[3]:
+        match = _URL.match(unwrap_url(match.string)) or match
     host, path, query, fragment = match.groups("")
     path = path.rstrip("/")
+    if "%" in path:  # One site's feed writes /é, and its sitemap /%C3%A9.
+        path = unquote(path, errors="backslashreplace")
     if query:
         kept = sorted(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
         path += "?" + "&".join(kept) if kept else ""

@@ -23,7 +23,7 @@ _BATCH = 4096
 class Scorer:
     """Judges the tone of each text, and its meaning for each company of the watchlist that it names.
 
-    `watchlist` is a `Watchlist` or its file; `model` and `review_model` are folders, the bundled ones by default.
+    `watchlist` is a `Watchlist` or its file. The models are folders, and default to the bundled ones.
     """
 
     def __init__(

@@ -63,6 +63,12 @@ async def read_gap(store: Store, view: str) -> Gap | None:
     )
 
 
+async def is_whole(store: Store, view: str) -> bool:
+    """False while a loss awaits repair, and in an emptied Redis that no batch has reached yet."""
+    pipe = store.redis.pipeline().exists(store.key("positions", view)).exists(store.key("gap", view))
+    return bool(await pipe.execute() == [1, 0])
+
+
 def close_gap(store: Store, pipe: Pipeline, view: str, gap: Gap) -> None:
     """Clears the flag, unless there was another loss after `gap` was read."""
     pipe.eval(_CLEAR, 1, store.key("gap", view), gap.token)

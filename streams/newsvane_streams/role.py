@@ -38,7 +38,7 @@ class Role:
     tasks: list[Task] = field(default_factory=list)
 
     def spawn(self, task: Task) -> None:
-        """Adds a task that runs beside the sources, and starts again after a failure. Call it while building."""
+        """Adds, while building, a task that runs beside the sources and starts again after a failure."""
         self.tasks.append(task)
 
 
@@ -46,6 +46,8 @@ Build = Callable[[Role], Awaitable[list[Source]]]
 
 
 class _App(faust.App):
+    logger = logging.getLogger("faust")
+
     class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc, name-defined]
         enable_kafka = False
         enable_web = False

@@ -25,11 +25,11 @@ def rebuild(home: Home = None) -> None:
     """Restore Redis from Kafka. It is safe beside running roles, and alerts no one."""
     import asyncio
 
-    from newsvane_streams.alerter.view import alerts_view
     from rich.console import Console
 
     from newsvane.settings.load import load_settings
     from newsvane.store.connection import open_store
+    from newsvane_streams.alerter.view import alerts_view
     from newsvane_streams.repair import replay
     from newsvane_streams.worker.outputs import counts_view
 

@@ -22,4 +22,4 @@ class Flood:
         _, all_scored, all_dead = map(sum, zip(*self._seconds, strict=True))
         if all_dead < _AT_LEAST or all_dead <= all_scored:
             return None
-        return f"{all_dead:,} of the last minute's {all_dead + all_scored:,} records are dead letters. See `newsvane tail dead`."
+        return f"Most of the last minute's records, {all_dead:,}, are dead letters. See `newsvane tail dead`."

@@ -10,7 +10,7 @@ from newsvane.config.state import Config
 from newsvane.kafka.scan import scan
 from newsvane.store.connection import Store
 from newsvane.store.counts import REMEMBER, Kind, current_revs
-from newsvane.store.positions import read_gap
+from newsvane.store.positions import is_whole
 from newsvane.store.roles import hold
 from newsvane_streams.role import Role
 from newsvane_streams.worker.outputs import COUNTS, Outputs, read_scored, scored_topics
@@ -35,8 +35,8 @@ async def revised_up_to(store: Store) -> int:
 class History:
     def __init__(self, role: Role, scoring: Scoring) -> None:
         self._role, self._store, self._scoring = role, role.store, scoring
+        # A pass sets this first. A batch scored below it may have been missed, and revises itself.
         self.target_key = role.store.key("history", "target")
-        """A pass sets this before it starts. A batch scored below it may have been missed, and revises itself."""
 
     async def keep_revised(self) -> None:
         seen, target = None, 0
@@ -46,11 +46,7 @@ class History:
                 seen, target = config, max(changes(config).values(), default=-1) + 1
             done = await revised_up_to(self._store)
             # While the counts are being repaired, Redis cannot tell which version of an article is current.
-            if (
-                done < target
-                and not await read_gap(self._store, COUNTS)
-                and await hold(self._store, "history")
-            ):
+            if done < target and await is_whole(self._store, COUNTS) and await hold(self._store, "history"):
                 await self._pass(config, done, target)
             await asyncio.sleep(0.5)
 
@@ -61,7 +57,7 @@ class History:
             scan(settings, scored_topics(settings), since=earliest_affected(config, done))
         ) as batches:
             async for records in batches:
-                if not await hold(self._store, "history") or await read_gap(self._store, COUNTS):
+                if not await hold(self._store, "history") or not await is_whole(self._store, COUNTS):
                     return
                 total += await self.revise(self._role.config.current, read_scored(settings, records))
         await self._store.redis.set(self._store.key("history", "done"), target, ex=REMEMBER)

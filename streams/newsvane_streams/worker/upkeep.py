@@ -30,7 +30,7 @@ async def rescore(settings: Settings) -> bool:
 
 
 async def replay_dead(settings: Settings, everything: bool) -> tuple[int, int]:
-    """Sends dead letters back to their topics. Says how many it sent, and how many were cut and so were not."""
+    """Sends dead letters back to their topics. Counts those sent, and those left for being cut."""
     last = None if everything else (await read_config(settings)).of(Marker).get(_REPLAYED)
     started, read = datetime.now(UTC), Reader(Dead)
     inputs = settings.kafka.topic("headlines"), settings.kafka.topic("reviews")
