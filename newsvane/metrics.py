@@ -18,3 +18,10 @@ HTTP_SECONDS = Histogram(
     buckets=_SECONDS,
 )
 STREAMS = Gauge("newsvane_open_streams", "Clients of the server-sent events")
+DECISIONS = Counter("newsvane_decisions", "Mentions that an alerter decided", ["reason"])
+ALERTS = Counter("newsvane_alerts", "Alerts written to their topic", ["kind"])
+DELIVERIES = Counter("newsvane_deliveries", "Attempts to deliver a message", ["destination", "outcome"])
+POLLS = Counter("newsvane_polls", "Polls of a source: new, unchanged or failed", ["outcome"])
+CRAWLED = Counter("newsvane_crawled", "Crawled records that Kafka acknowledged", ["topic"])
+OUTBOX = Gauge("newsvane_outbox_records", "Crawled records that wait for Kafka")
+SOURCES = Gauge("newsvane_sources", "This crawler's sources, by health", ["state"])

@@ -87,7 +87,8 @@ class AlertSettings(Section):
     spike: bool = True
     spike_stories: int = Field(6, ge=2)
     spike_factor: float = Field(4, ge=1)
-    silence_hours: float = Field(24, ge=0, le=24 * 35)
+    failing_hours: float = Field(6, ge=0, le=24 * 35)
+    silence_hours: float = Field(72, ge=0, le=24 * 35)
     rules: tuple[Rule, ...] = ()
 
     digest: Period = "daily"

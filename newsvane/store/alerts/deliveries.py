@@ -13,7 +13,7 @@ _FORGOTTEN_AFTER = timedelta(days=1)
 
 
 class DeliveryHealth(msgspec.Struct, kw_only=True):
-    """`failures` counts failed attempts since the last delivery. `seen_at` is a notifier's last sign of life."""
+    """`failures` counts failed attempts since the last delivery. `seen_at` is its notifier's last sign."""
 
     schema: int = SCHEMA
     name: str

@@ -11,6 +11,8 @@ from newsvane.errors import NewsvaneError
 _MODULES = (
     "stack",
     "worker",
+    "alerts",
+    "backtest",
     "score",
     "publish",
     "tail",

@@ -1,0 +1,82 @@
+"""The mentions that a backtest runs on: those of a file, or the stored ones."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
+
+from newsvane.config.entries import Company, Threshold
+from newsvane.config.log import read_config
+from newsvane.kafka.scan import scan
+from newsvane.records import Headline, Mention, ScoredHeadline
+from newsvane.scorer import Scorer, mentions_of
+from newsvane.settings import Settings
+from newsvane.tables import Input
+from newsvane.watchlist import Watchlist
+from newsvane_streams.alerter.backtest import as_news
+from newsvane_streams.alerter.reading import read_all
+
+_BATCH = 4096
+
+
+@dataclass
+class History:
+    companies: Iterable[Company]
+    thresholds: Iterable[Threshold] = ()
+    mentions: list[Mention] = field(default_factory=list)
+    rows: int = 0
+    undated: int = 0
+
+    @property
+    def days(self) -> float:
+        """From the first mention to the last, and at least one."""
+        times = [mention.fetched_at for mention in self.mentions]
+        return max(1, (max(times) - min(times)) / timedelta(days=1)) if times else 1
+
+
+def of_file(
+    inputs: Iterable[list[Input]], on_problem: Callable[[str | None], None], scorer: Scorer
+) -> History:
+    """A row counts as fetched when it was published, unless it says otherwise."""
+    history = History(scorer.watchlist.companies.values())
+    headlines = _timed(inputs, on_problem, history)
+    while batch := list(islice(headlines, _BATCH)):
+        history.mentions += [mention for scored in scorer.headlines(batch) for mention in mentions_of(scored)]
+    return history
+
+
+def _timed(
+    inputs: Iterable[list[Input]], on_problem: Callable[[str | None], None], history: History
+) -> Iterator[Headline]:
+    latest = datetime.now(UTC)
+    for row in chain.from_iterable(inputs):
+        if not isinstance(record := row.record, Headline):
+            on_problem(row.problem)
+            continue
+        history.rows += 1
+        own = record.fetched_at or record.published_at
+        history.undated += own is None
+        record.fetched_at = latest = own or latest
+        yield record
+
+
+async def of_topics(settings: Settings, scorer: Scorer, watchlist: Watchlist | None, days: float) -> History:
+    """With a watchlist, the stored headlines are scored for it. Without, the stored mentions stand."""
+    config, since = await read_config(settings), datetime.now(UTC) - timedelta(days=days)
+    companies = config.of(Company) if watchlist is None else watchlist.companies
+    found: list[Mention] = []
+    topic = settings.kafka.topic("mentions" if watchlist is None else "scored.headlines")
+    async for records in scan(settings, [topic], since=since):
+        if watchlist is None:
+            found += read_all(Mention, records)
+        else:
+            found += _rescored(read_all(ScoredHeadline, records), scorer)
+    mentions = [m for m in as_news(found) if m.company.id in companies and m.fetched_at >= since]
+    return History(companies.values(), config.of(Threshold).values(), mentions)
+
+
+def _rescored(stored: list[ScoredHeadline], scorer: Scorer) -> Iterator[Mention]:
+    fresh = scorer.headlines([Headline(title=scored.title, lang=scored.lang) for scored in stored])
+    for scored, again in zip(stored, fresh, strict=True):
+        scored.companies = again.companies
+        yield from mentions_of(scored)

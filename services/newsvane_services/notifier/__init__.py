@@ -1,0 +1,1 @@
+"""Delivers alerts and digests, at least once and under stable ids."""

@@ -1,0 +1,98 @@
+"""Words a notice for people. Everything here is plain text, and a headline never spans two lines."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import tzinfo
+
+from newsvane.alerts import GRAVITY_RANK, Alert
+from newsvane_services.cli.output import printable
+from newsvane_services.notifier.notices import Item, Notice
+
+_LINK = re.compile(r"https?://[^\s<>\"]+", re.I)
+_MOST_COMPANIES = 10
+
+
+def subject(notice: Notice, headline: bool = True) -> str:
+    """Without `headline` it holds no outside text, for services that read a title as markup."""
+    count = len(notice.alerts) + len(notice.items) + notice.more
+    stories = f"{count} {'story' if count == 1 else 'stories'}"
+    match notice.type:
+        case "alert":
+            alert = notice.alerts[0]
+            if alert.company is None:
+                return printable(alert.title) if headline else "Silent sources"
+            return printable(f"{alert.company}: {alert.title if headline else _harm(alert) + ' news'}")
+        case "burst":
+            return f"{count} alerts in a short time"
+        case "away":
+            return f"While you were away: {stories}"
+        case "digest":
+            return f"News digest: {stories}" if count else "News digest: nothing to add"
+    return "Test from newsvane"
+
+
+def body(notice: Notice, zone: tzinfo | None, room: int) -> str:
+    """At most about `room` characters. A list that is too long loses its links, then ends in a count."""
+    footer = f"id {notice.id}"
+    if notice.type == "alert":
+        lines = _details(notice.alerts[0], zone)
+    elif notice.type == "test":
+        lines = ["This destination works."]
+    elif not (notice.alerts or notice.items):
+        lines = ["No negative news beyond any alerts that you have had."]
+    else:
+        entries = [*sorted(notice.alerts, key=lambda a: -GRAVITY_RANK[a.gravity]), *notice.items]
+        lines = _listing(entries, notice.more, room - len(footer))
+    return "\n".join(map(printable, [*lines, footer]))
+
+
+def alert_line(alert: Alert, zone: tzinfo | None = None) -> str:
+    """For a terminal."""
+    parts = [f"{alert.time.astimezone(zone):%H:%M} ALERT", _entry(alert), alert.note, _link(alert)]
+    return printable(" ".join(filter(None, parts)))
+
+
+def _details(alert: Alert, zone: tzinfo | None) -> list[str]:
+    lines = [alert.title, alert.note]
+    if alert.company is not None:
+        when = f"{(alert.published_at or alert.time).astimezone(zone):%Y-%m-%d %H:%M %Z}"
+        lines += [
+            ", ".join(filter(None, [alert.source, when, _outlets(alert) or "1 outlet"])),
+            f"{_harm(alert).capitalize()}, score {alert.score or 0:.2f}",
+            (alert.words and f"Telling words: {', '.join(alert.words)}") or None,
+            _link(alert),
+        ]
+    return [line for line in lines if line]
+
+
+def _listing(entries: Sequence[Alert | Item], more: int, room: int) -> list[str]:
+    linked = [f"- {_entry(entry)} {_link(entry) or ''}".rstrip() for entry in entries]
+    lines = linked if sum(len(line) + 1 for line in linked) <= room else [f"- {_entry(e)}" for e in entries]
+    used, shown = 0, len(lines)
+    if sum(len(line) + 1 for line in lines) > room:
+        shown = sum((used := used + len(line) + 1) <= room - 300 for line in lines)
+    if left := len(lines) - shown + more:
+        names = Counter(entry.company for entry in entries[shown:] if entry.company)
+        counts = ", ".join(f"{name} {count}" for name, count in names.most_common(_MOST_COMPANIES))
+        return [*lines[:shown], f"And {left} more on the dashboard{': ' + counts if counts else ''}."]
+    return lines
+
+
+def _entry(entry: Alert | Item) -> str:
+    if entry.company is None:
+        return entry.title
+    facts = ", ".join(filter(None, [_harm(entry), entry.source, _outlets(entry)]))
+    return f"{entry.company}: {entry.title} ({facts})"
+
+
+def _harm(entry: Alert | Item) -> str:
+    return " ".join(filter(None, [entry.gravity, entry.risk])) or "negative"
+
+
+def _outlets(entry: Alert | Item) -> str | None:
+    return f"{entry.outlets} outlets" if entry.outlets > 1 else None
+
+
+def _link(entry: Alert | Item) -> str | None:
+    return entry.url if entry.url and _LINK.fullmatch(entry.url) else None

@@ -1,0 +1,1 @@
+"""Groups mentions into stories, and decides which of them alert."""

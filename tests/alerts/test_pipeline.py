@@ -1,0 +1,99 @@
+"""The alerter and the notifier as processes, on real Kafka, Redis, HTTP and SMTP."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+
+from redis import Redis
+from standardwebhooks import Webhook
+
+from newsvane.config.entries import Company, key_of
+from newsvane.store.alerts import read_alerts, read_events
+from newsvane.store.connection import open_store
+from tests.support import consume, eventually, produce, run_cli, start_role, with_values
+from tests.support.mentions import EVENTS, mention
+from tests.support.receivers import MailReceiver, WebhookReceiver
+
+SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+
+
+def send(settings, *mentions):
+    produce(settings, "mentions", mentions, key=lambda m: m.company.id.encode())
+
+
+def read(settings, reader, *args):
+    async def run():
+        async with open_store(settings) as store:
+            return await reader(store, *args)
+
+    return asyncio.run(run())
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_every_alert_arrives_through_faults_and_kills(settings):
+    now = datetime.now(UTC)
+    faults = (500, "drop", (429, {"retry-after": "1"}), 200, "hang")
+    with WebhookReceiver(*faults) as hook, WebhookReceiver(answer=503) as dead, MailReceiver(1) as mail:
+        destinations = [
+            {"name": "hook", "webhook": hook.url, "secret": "${HOOK_SECRET}", "timeout": 60},
+            {"name": "dead", "webhook": dead.url},
+            {"name": "mail", "url": mail.url},
+        ]
+        settings = with_values(
+            settings, kafka={"session_timeout": 6}, alerts={"destinations": destinations, "digest": "off"}
+        )
+        produce(settings, "config", [Company(id="acme", name="Acme")], key=key_of)
+        env = {"HOOK_SECRET": SECRET}
+        alerter, notifier = start_role(settings, "alerter"), start_role(settings, "notifier", env=env)
+        first = mention(EVENTS[0], start=now, url="https://courier.example/kettles", id="own-id")
+        send(settings, first, mention(EVENTS[1], start=now))
+        eventually(lambda: len(hook.calls) == len(faults) and len(mail.messages) == 2)
+        notifier.kill()  # While the second alert is on the wire.
+        alerter.kill()
+
+        send(settings, first, mention(EVENTS[0], start=now, source="gazette.example"))
+        send(settings, mention(EVENTS[2], start=now))
+        start_role(settings, "alerter")
+        again = start_role(settings, "notifier", "--terminal", env=env)
+        eventually(lambda: {call["data"]["title"] for call in hook.accepted} == set(EVENTS[:3]))
+        eventually(lambda: len(mail.messages) >= 3)
+
+        ids = {alert["title"]: alert["id"] for alert in consume(settings, "alerts", 4)}
+        assert len({alert["id"] for alert in consume(settings, "alerts")}) == 3
+        for call in hook.calls:
+            body = Webhook(SECRET).verify(call.body, call.headers)
+            assert call.headers["webhook-id"] == body["data"]["id"] == ids[body["data"]["title"]]
+        assert {text.split()[-1] for text in mail.texts} == set(ids.values())
+        assert {call.json["id"] for call in dead.calls} == {ids[EVENTS[0]]}
+        eventually(lambda: f"ALERT Acme: {EVENTS[2]}" in again.output)
+
+        health = run_cli(settings, "notify")
+        assert {line["name"]: line["error"] for line in lines(health)} == {
+            "hook": None,
+            "mail": None,
+            "dead": "It answered 503 Service Unavailable",
+        }
+        for secret in ("s3cret", SECRET[6:]):
+            assert secret not in notifier.output + again.output + health.stdout
+
+    # An emptied Redis fills again, with no new alert and no old event.
+    written = len(consume(settings, "alerts"))
+    with Redis.from_url(settings.redis.url.get_secret_value()) as redis:
+        redis.unlink(*redis.keys(f"{{{settings.redis.namespace}*"))
+    eventually(lambda: sorted(alert.outlets for alert in read(settings, read_alerts).items) == [1, 1, 2])
+    assert read(settings, read_events, "0") == []
+    assert len(consume(settings, "alerts")) == written
+
+    (told,) = lines(run_cli(settings, "why", "http://www.courier.example/kettles?utm_source=x"))
+    assert (told["decision"], told["reason"], told["alert"]) == ("alert", "alerted", ids[EVENTS[0]])
+
+    (mute,) = lines(run_cli(settings, "mute", "ACME", "--for", "2h"))
+    assert mute["company"] == "acme"
+    send(settings, mention(EVENTS[3], start=now, gravity="grave"))
+    eventually(lambda: consume(settings, "decisions")[-1]["reason"] == "muted")
+
+    stored = lines(run_cli(settings, "backtest"))
+    assert {alert["id"] for alert in stored} > set(ids.values())  # The same ids, and no mute.
