@@ -21,7 +21,8 @@ def pytest_configure():
 
 @pytest.fixture(autouse=True, scope="session")
 def _default_home(tmp_path_factory):
-    os.environ["NEWSVANE_HOME"] = str(tmp_path_factory.mktemp("default-home"))
+    # Not NEWSVANE_HOME, which would override the home that a test gives to Settings.
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("default-home"))
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from redis import Redis
 
 from newsvane.kafka.topics import admin_client
-from newsvane.settings import Settings
+from newsvane.settings.load import ExactSettings
 
 
 class Servers(NamedTuple):
@@ -20,7 +20,7 @@ def make_settings(servers, home, **values):
     home.mkdir(parents=True, exist_ok=True)
     kafka = {"servers": servers.kafka, "prefix": f"{name}.", "max_partitions": 2} | values.pop("kafka", {})
     redis = {"url": servers.redis, "namespace": name} | values.pop("redis", {})
-    return Settings(home=home, kafka=kafka, redis=redis, **values)
+    return ExactSettings(home=home, kafka=kafka, redis=redis, **values)
 
 
 def remove_data(settings):
