@@ -56,7 +56,7 @@ class Columns:
         return sorted((at, field) for field, positions in places.items() for at in positions)
 
     def weight(self, cells: Sequence[object]) -> tuple[int, int]:
-        """How much these cells look like the header: (known fields, filled cells), or zeros if they cannot be."""
+        """How much these cells look like the header: (known fields, filled cells), or zeros."""
         fields = {field for _, field in self.locate(cells)}
         if fields.isdisjoint(self.required):
             return 0, 0

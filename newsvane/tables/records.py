@@ -19,10 +19,13 @@ from newsvane.tables.files import Source, name_of, read_batches
 Kind = Literal["headlines", "reviews"]
 Span = tuple[int, int]
 
-COLUMNS = Columns(
+TEXT_FIELDS = {
+    "title": ("headline", "titel", "kop", "titre", "headlines", "titles"),
+    "text": ("tekst", "texte", "review", "review text", "recensie", "avis", "commentaire"),
+}
+_COLUMNS = Columns(
     {
-        "title": ("headline", "titel", "kop", "titre", "headlines", "titles"),
-        "text": ("tekst", "texte", "review", "review text", "recensie", "avis", "commentaire"),
+        **TEXT_FIELDS,
         "id": (),
         "url": ("link", "lien"),
         "source": ("publisher", "outlet", "bron"),
@@ -87,7 +90,7 @@ def read_inputs(source: Source, reading: Reading | None = None) -> Iterator[list
     reading = reading or Reading()
     kind = reading.kind
     times = Times(reading.zone, reading.dates)
-    for rows in read_batches(source, COLUMNS):
+    for rows in read_batches(source, _COLUMNS):
         kind = kind or ("reviews" if any("rating" in row.values for row in rows) else "headlines")
         times.learn(row.values.get("published_at") for row in rows)
         convert = _Converter(kind, times)

@@ -21,7 +21,7 @@ def needs(form: Form, text: str, start: int, end: int) -> float | None:
         return None
     if form.words > 1 and any(mark[0] not in form.written for mark in _BREAK.findall(found)):
         return None
-    if not form.ordinary:
+    if not form.usage:
         return CERTAIN
     return None if found.islower() else 0.5
 

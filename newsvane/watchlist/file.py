@@ -60,8 +60,9 @@ def company_id(name: str) -> str:
 
 def watchlist_path(settings: "Settings") -> Path:
     """The file that the settings name, or else the home folder's, which need not exist."""
-    workbook = settings.home / "watchlist.xlsx"
-    return settings.watchlist or (workbook if workbook.exists() else settings.home / "watchlist.csv")
+    from newsvane.settings.load import watchlist_in
+
+    return settings.watchlist or watchlist_in(settings.home) or settings.home / "watchlist.csv"
 
 
 def read_companies(path: Path | str) -> list[Company]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from newsvane.config.entries import Company
 from newsvane.folding import fold
 from newsvane.watchlist.names import Rank, spellings, symbols
-from newsvane.watchlist.vocabulary import is_ordinary
+from newsvane.watchlist.vocabulary import Usage, is_ordinary, usage_of
 
 _EXCHANGES = ("nyse", "nasdaq", "ams", "epa", "ebr", "lon", "lse", "tsx")
 _SIGN = re.compile(r"\+$|(?:(?<=\b\w)|(?<=\b\w\w)) ?&(?= ?\w\w?\b)")
@@ -17,7 +17,7 @@ _SIGN = re.compile(r"\+$|(?:(?<=\b\w)|(?<=\b\w\w)) ?&(?= ?\w\w?\b)")
 class Form(Struct, gc=False):
     """One spelling of one company.
 
-    `ordinary`: it could be plain words. `sign`: the & or + without which it is another name.
+    `usage`: set if it could be plain words. `sign`: the & or + without which it is another name.
     `tagged`: its pattern holds the $ or the exchange, and `skip` bytes of that are not part of the name.
     `sure`: one word that is this company wherever it stands.
     """
@@ -25,7 +25,7 @@ class Form(Struct, gc=False):
     company: Company
     written: str
     rank: Rank
-    ordinary: bool = False
+    usage: Usage | None = None
     words: int = 1
     sign: str = ""
     tagged: bool = False
@@ -53,13 +53,14 @@ def _forms(company: Company) -> Iterator[tuple[str, Form]]:
             if not (plain := fold(written)):
                 continue
             words = plain.split()
-            ordinary = all(map(is_ordinary, words))
+            usages = [usage for word in words if (usage := usage_of(word))]
+            ordinary = len(usages) == len(words)
             if rank == Rank.GENITIVE and (ordinary or is_ordinary(words[-1][:-1])):
                 continue
             sign = found[0][-1] if (found := _SIGN.search(written)) else ""
-            ordinary = ordinary and not sign
-            sure = len(words) == 1 and not (ordinary or sign or rank == Rank.GENITIVE)
-            yield f" {plain} ", Form(company, written, rank, ordinary, len(words), sign, sure=sure)
+            usage = min(usages) if ordinary and not sign else None
+            sure = len(words) == 1 and not (usage or sign)
+            yield f" {plain} ", Form(company, written, rank, usage, len(words), sign, sure=sure)
             if len(words) == 1 and rank <= Rank.BARE:
                 yield f"${plain} ", Form(company, written, Rank.TICKER, tagged=True)
     for symbol in symbols(company.ticker):

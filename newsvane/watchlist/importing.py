@@ -51,7 +51,7 @@ async def keep_imported(
     config_log: ConfigLog,
     on_problem: Callable[[str | None], object] = lambda problem: None,
 ) -> None:
-    """Follows the file for ever. `on_problem` gets the reason for a refused edit, and None after a good one."""
+    """Follows the file. `on_problem` gets the reason for a refused edit, and None after a good one."""
     seen = _version(settings)
     handled = None if settings.watchlist or seen else seen
     while True:

@@ -7,9 +7,9 @@ from enum import IntEnum
 from newsvane.folding import fold
 
 _LEGAL = (
-    r"n\.? ?v|b\.? ?v|s\.? ?a(?:\.? ?s|\.? ?r\.? ?l)?|s\.?e|s\.?c\.?a|s\.?p\.?a|p\.?l\.?c|l\.?l\.?[cp]|l\.?p|a\.?g"
-    r"|u\.?a|a/s|sa/nv|nv/sa|inc|incorporated|corp|corporation|ltd|limited|gmbh|kgaa|ab|asa|oyj|bvba|sprl|pty"
-    r"|(?:(?:&|and|et) )?(?:co|cie|company)"
+    r"n\.? ?v|b\.? ?v|s\.? ?a(?:\.? ?s|\.? ?r\.? ?l)?|s\.?e|s\.?c\.?a|s\.?p\.?a|p\.?l\.?c|l\.?l\.?[cp]"
+    r"|l\.?p|a\.?g|u\.?a|a/s|sa/nv|nv/sa|inc|incorporated|corp|corporation|ltd|limited|gmbh"
+    r"|kgaa|ab|asa|oyj|bvba|sprl|pty|(?:(?:&|and|et) )?(?:co|cie|company)"
 )
 _LEGAL_FORM = re.compile(rf"(?:{_LEGAL})\.?", re.I)
 _LEGAL_ENDING = re.compile(rf"(?:[ ,]+(?:{_LEGAL})\.?| ?\([^()]*\))$", re.I)
@@ -20,7 +20,7 @@ _EXCHANGE = re.compile(r"^\w+: ?|(?<=\w)(?:\.[A-Z]{2}|\.[LON]| [A-Z]{2}(?: EQUIT
 
 
 class Rank(IntEnum):
-    """How far a spelling is from what the user typed. Of two companies with one spelling, the nearer has it."""
+    """How far a spelling is from what was typed. Of two companies with one spelling, the nearer has it."""
 
     TYPED = 0
     BARE = 1

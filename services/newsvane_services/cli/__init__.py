@@ -11,12 +11,15 @@ from newsvane.errors import NewsvaneError
 _MODULES = (
     "stack",
     "worker",
+    "serve",
     "alerts",
     "backtest",
     "score",
     "publish",
     "tail",
     "watchlist",
+    "train",
+    "evaluate",
     "backup",
 )
 

@@ -11,7 +11,10 @@ from typing import Any
 import msgspec
 
 Columns = Sequence[str] | Mapping[str, str | Callable[[Any], object]]
-"""Fields such as "title" or "company.name"; or headings, each with a field or a function of the record."""
+"""Fields such as "title" or "company.name"; or headings, each with a field or a function of the record.
+
+A heading such as "company:20" keeps at least that much room, for the rows of later batches.
+"""
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -64,10 +67,14 @@ class Printer:
         console = Console()
         rows = [[_cell(_value(record, column)) for column in self._columns.values()] for record in records]
         table = Table(box=None, pad_edge=False, show_header=not self._widths)
+        headings = [heading.partition(":") for heading in self._columns]
         if not self._widths:
-            needed = [max(map(cell_len, column)) for column in zip(self._columns, *rows, strict=True)]
+            needed = [
+                max(len(heading), int(least or 0), *(cell_len(row[at]) for row in rows))
+                for at, (heading, _, least) in enumerate(headings)
+            ]
             self._widths = _fit(needed, console.width - 2 * (len(needed) - 1))
-        for heading, width in zip(self._columns, self._widths, strict=True):
+        for (heading, _, _), width in zip(headings, self._widths, strict=True):
             table.add_column(heading, width=width, overflow="fold")
         for row in rows:
             table.add_row(*map(Text, row))
