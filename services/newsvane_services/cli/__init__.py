@@ -10,6 +10,7 @@ from newsvane.errors import NewsvaneError
 # Each module has a Typer `app`, whose commands become top-level ones.
 _MODULES = (
     "stack",
+    "crawl",
     "worker",
     "serve",
     "alerts",

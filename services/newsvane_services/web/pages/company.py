@@ -1,0 +1,75 @@
+"""One company: its news, and its place on the watchlist."""
+
+from fastapi import APIRouter, Request, Response
+
+from newsvane.records import Label
+from newsvane.store.reviews import read_reviews
+from newsvane_services.web.backend import Live
+from newsvane_services.web.pages.rendering import render
+from newsvane_services.web.parameters import Cursor, Score
+from newsvane_services.web.queries.companies import active_mutes, groups, select, with_counts
+from newsvane_services.web.queries.mentions import find_mentions, find_stories, mark_words
+from newsvane_services.web.queries.tallies import Window, read_points
+from newsvane_services.web.queries.trials import run_trial
+
+router = APIRouter()
+_HEADLINES, _STORIES, _REVIEWS, _RIVALS = 20, 8, 5, 3
+
+
+@router.get("/companies/{id:path}")
+async def company_page(
+    backend: Live,
+    request: Request,
+    id: str,
+    window: Window = "30d",
+    label: Label | None = None,
+    story: str | None = None,
+    against: str = "",
+    cursor: Cursor = 0,
+) -> Response:
+    store, config, entry = backend.store, backend.config, backend.company(id)
+    others = [other for other in select(config) if other.id != id]
+    group = (entry.group or "").casefold()
+    peers = [
+        other
+        for other in others
+        if other.id == against or (group and (other.group or "").casefold() == group)
+    ]
+    company, *rivals = sorted(
+        await with_counts(backend, [entry, *peers], "volume"), key=lambda c: (c.id != id, c.id != against)
+    )[: 1 + _RIVALS]
+    page = await find_mentions(backend, id, cursor, _HEADLINES, label, story)
+    await mark_words(backend, page.items)
+    stories = await find_stories(backend, id)
+    return await render(
+        request,
+        "company.html",
+        company=company,
+        rivals=rivals,
+        others=others,
+        against=against,
+        window=window,
+        label=label,
+        story=story,
+        cursor=cursor,
+        page=page,
+        points=await read_points(store, "companies", [c.id for c in (company, *rivals)], window),
+        stories=[each for each in stories if each.alerted or each.outlets > 1][:_STORIES]
+        or stories[:_STORIES],
+        mutes={mute.story: mute for mute in active_mutes(config) if mute.company == id},
+        reviews=await read_reviews(store, id, _REVIEWS),
+        reviewed=(await with_counts(backend, [entry], kind="reviews"))[0].windows["30d"],
+    )
+
+
+@router.get("/watchlist/{id:path}")
+async def edit_page(backend: Live, request: Request, id: str) -> Response:
+    return await render(request, "edit.html", company=backend.company(id), groups=groups(backend.config))
+
+
+@router.get("/thresholds/{id:path}")
+async def threshold_page(backend: Live, request: Request, id: str, value: Score = None) -> Response:
+    company = backend.company(id)
+    return await render(
+        request, "threshold.html", company=company, trial=await run_trial(backend, company, value)
+    )
