@@ -1,19 +1,28 @@
 """The topics, how each is to be configured, and how far a group lags on them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, TypeVar
 
 from kafka import TopicPartition
 from kafka.admin import KafkaAdminClient, OffsetSpec
-from kafka.errors import NoError, TopicAlreadyExistsError, for_code
+from kafka.errors import (
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
+    NoError,
+    NotCoordinatorError,
+    TopicAlreadyExistsError,
+    for_code,
+)
 
 from newsvane.errors import NewsvaneError
 from newsvane.kafka.clients import client_options, kafka_errors
 from newsvane.settings import Settings
 from newsvane.settings.servers import Topic
 
-_DAY_MS = 86_400_000
+DAY_MS = 86_400_000
+Answer = TypeVar("Answer")
 
 
 class Layout(NamedTuple):
@@ -38,7 +47,7 @@ def topic_options(settings: Settings, topic: Topic) -> dict[str, Any]:
     """What to create a topic with. A replication of -1 takes the broker's default."""
     partitions, days = LAYOUTS[topic]
     configs = (
-        {"cleanup.policy": "delete", "retention.ms": str(days * _DAY_MS)}
+        {"cleanup.policy": "delete", "retention.ms": str(days * DAY_MS)}
         if days
         else {"cleanup.policy": "compact"}
     )
@@ -89,6 +98,15 @@ def ensure_topics(settings: Settings) -> None:
         admin.wait_for_topics(list(wanted), timeout_ms=30_000)
 
 
+def ask_coordinator(question: Callable[[], Answer]) -> Answer:
+    """A new cluster makes its group coordinator when it is first asked for one, which takes a moment."""
+    for _ in range(25):
+        with suppress(CoordinatorNotAvailableError, CoordinatorLoadInProgressError, NotCoordinatorError):
+            return question()
+        time.sleep(0.2)
+    return question()
+
+
 def group_lag(admin: KafkaAdminClient, group: str, topics: Sequence[str]) -> int:
     """How many records of these topics the group has yet to finish."""
     places = [
@@ -98,7 +116,7 @@ def group_lag(admin: KafkaAdminClient, group: str, topics: Sequence[str]) -> int
     ]
     if not places:
         return 0
-    done = admin.list_group_offsets(group).get(group, {})
+    done = ask_coordinator(lambda: admin.list_group_offsets(group)).get(group, {})
     first = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.EARLIEST))
     end = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
     return sum(

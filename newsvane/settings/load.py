@@ -136,7 +136,7 @@ def _explain(file: Path, problem: ErrorDetails) -> str:
 
 
 def _suggestion(place: Place) -> str:
-    known = _keys(Settings, ())
+    known = known_keys(Settings)
     table, name = tuple(part for part in place[:-1] if isinstance(part, str)), str(place[-1]).lower()
     close = difflib.get_close_matches(name, [key[-1] for key in known if key[:-1] == table], 1, 0.75)
     if close:
@@ -147,11 +147,11 @@ def _suggestion(place: Place) -> str:
     return f" It belongs under {' or '.join(tables)}." if tables else ""
 
 
-def _keys(kind: Any, place: tuple[str, ...]) -> list[tuple[str, ...]]:
+def known_keys(kind: Any, place: tuple[str, ...] = ()) -> list[tuple[str, ...]]:
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return [
             key
             for name, field in kind.model_fields.items()
-            for key in [(*place, name), *_keys(field.annotation, (*place, name))]
+            for key in [(*place, name), *known_keys(field.annotation, (*place, name))]
         ]
-    return [key for inner in get_args(kind) for key in _keys(inner, place)]
+    return [key for inner in get_args(kind) for key in known_keys(inner, place)]

@@ -1,9 +1,10 @@
 """How to reach Kafka and Redis, and what things are called there."""
 
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self, get_args
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from newsvane.settings.section import Section
 
@@ -23,8 +24,8 @@ Topic = Literal[
 class KafkaSettings(Section):
     servers: str | None = None
     prefix: str = "newsvane."
-    topics: dict[Topic, str] = {}
-    groups: dict[str, str] = {}
+    topics: dict[Topic, str] = Field(default_factory=dict)
+    groups: dict[str, str] = Field(default_factory=dict)
     max_partitions: int = Field(24, ge=1)
     replication: int | None = Field(None, ge=1)
     min_insync: int | None = Field(None, ge=1)
@@ -37,6 +38,44 @@ class KafkaSettings(Section):
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
     username: str | None = None
     password: SecretStr | None = None
+
+    @field_validator("servers", mode="before")
+    @classmethod
+    def _addresses(cls, servers: object) -> str | None:
+        """Takes a list too, and the addresses as a broker's `listeners` spell them."""
+        text = ",".join(map(str, servers)) if isinstance(servers, list) else str(servers or "")
+        found = (
+            re.sub(r"\b(PLAINTEXT|kafka)://", "", text, flags=re.I)
+            .replace(",", " ")
+            .replace(";", " ")
+            .split()
+        )
+        if not all(re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", address) for address in found):
+            raise ValueError("must be HOST:PORT, or several with commas between them")
+        return ",".join(found) or None
+
+    @field_validator("prefix")
+    @classmethod
+    def _prefix(cls, prefix: str) -> str:
+        if not re.fullmatch(r"[\w.-]{0,200}", prefix, re.ASCII):
+            raise ValueError("may hold only letters, digits, dots, hyphens and underscores")
+        return prefix
+
+    @field_validator("topics", "groups", mode="before")
+    @classmethod
+    def _dotted(cls, names: object) -> object:
+        """TOML reads an unquoted scored.headlines as a table within the table."""
+        if not isinstance(names, dict):
+            return names
+        flat = {key: name for key, name in names.items() if not isinstance(name, dict)}
+        return flat | {f"{key}.{k}": v for key in names.keys() - flat for k, v in names[key].items()}
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        # A worker that read its own output would score it for ever.
+        if len({self.topic(name) for name in get_args(Topic)}) < len(get_args(Topic)):
+            raise ValueError("two topics have the same name")
+        return self
 
     def topic(self, name: Topic) -> str:
         return self.topics.get(name, self.prefix + name)

@@ -8,10 +8,9 @@ from kafka.admin import ConfigResource, ConfigResourceType, KafkaAdminClient
 from kafka.errors import GroupAuthorizationFailedError, TopicAuthorizationFailedError
 from msgspec import Struct
 
-from newsvane.kafka.topics import LAYOUTS, admin_client, topic_options
+from newsvane.kafka.topics import DAY_MS, LAYOUTS, admin_client, ask_coordinator, topic_options
 from newsvane.settings import Settings
 
-_DAY_MS = 86_400_000
 _SERVER = '--bootstrap-server "$SERVER"'
 _TOPIC_OPERATIONS = ("Read", "Write", "Describe", "DescribeConfigs")
 _GROUP_OPERATIONS = ("Read", "Describe")
@@ -82,7 +81,7 @@ def topic_problems(need: Need, found: Mapping[str, Any], configs: Mapping[str, s
         yield f"has cleanup.policy={configs['cleanup.policy']}, which loses records; it needs {policy}"
     if wanted := int(need.configs.get("retention.ms", 0)):
         if 0 <= (kept := int(configs["retention.ms"])) < wanted:
-            yield f"has a retention of {kept / _DAY_MS:.3g} days; it needs retention.ms={wanted}"
+            yield f"has a retention of {kept / DAY_MS:.3g} days; it needs retention.ms={wanted}"
         if int(configs.get("retention.bytes", -1)) >= 0:
             yield f"has retention.bytes={configs['retention.bytes']}, which may cut its retention short"
     insync = int(configs.get("min.insync.replicas", 1))
@@ -92,7 +91,7 @@ def topic_problems(need: Need, found: Mapping[str, Any], configs: Mapping[str, s
 
 def _group_problems(admin: KafkaAdminClient, need: Need) -> list[str]:
     try:
-        return list(_denied(need, admin.describe_groups([need.name])[need.name]))
+        return list(_denied(need, ask_coordinator(lambda: admin.describe_groups([need.name]))[need.name]))
     except GroupAuthorizationFailedError:
         return [f"{', '.join(need.operations)} denied to this group"]
 
