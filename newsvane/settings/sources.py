@@ -56,7 +56,7 @@ class Source(Section):
     selectors: Selectors | None = None
     rating_min: float | None = None
     rating_max: float | None = None
-    max_pages: int = Field(10, ge=1)
+    max_pages: int = Field(20, ge=1)
 
     @field_validator("url")
     @classmethod
@@ -108,7 +108,7 @@ class CrawlSettings(Section):
     search_languages: tuple[Literal["nl", "fr", "en"], ...] = ("nl", "fr", "en")
     search_interval: float = Field(1800, ge=60)
     min_interval: float = Field(30, gt=0)
-    max_interval: float = Field(900, gt=0)
+    max_interval: float = Field(300, gt=0)
     timeout: float = Field(30, gt=0)
     max_bytes: int = Field(52_428_800, ge=1024)  # The sitemap protocol's own limit.
     contact: str | None = Field(None, pattern=r"^[ -~]+$")

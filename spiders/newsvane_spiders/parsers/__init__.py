@@ -1,0 +1,1 @@
+"""Pure parsers: bytes in, records and links out."""

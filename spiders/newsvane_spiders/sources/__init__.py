@@ -1,0 +1,1 @@
+"""Which sources to read: the settings, the source list and search feeds."""

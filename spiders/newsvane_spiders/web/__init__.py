@@ -1,0 +1,1 @@
+"""Downloading with Scrapy: its settings, the address guard, and manners towards hosts."""
