@@ -61,7 +61,7 @@ def bars(points: Sequence[Point], spark: bool = False) -> Bars:
 def reach(series: Iterable[Sequence[Point]]) -> float:
     """How far from zero the axis of mean scores must go."""
     furthest = max((abs(point.mean_score or 0) for points in series for point in points), default=0)
-    return next((limit for limit in (0.25, 0.5) if furthest <= limit), 1)
+    return next((limit for limit in (0.25, 0.5, 0.75) if furthest <= limit), 1)
 
 
 def curve(points: Sequence[Point], limit: float) -> Curve:
@@ -75,6 +75,6 @@ def curve(points: Sequence[Point], limit: float) -> Curve:
 
 
 def ticks(count: int) -> range:
-    """Which points get a label: about six, counted back from near the end."""
-    stride = max(1, math.ceil(count / 6))
+    """Which points get a label: at most seven (a week's days), counted back from near the end."""
+    stride = max(1, math.ceil(count / 7))
     return range(count - 1 - stride // 2, -1, -stride)

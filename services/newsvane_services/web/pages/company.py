@@ -1,19 +1,29 @@
 """One company: its news, and its place on the watchlist."""
 
+from datetime import UTC, datetime, timedelta
+
 from fastapi import APIRouter, Request, Response
 
+from newsvane.alerts import GRAVITY_RANK
 from newsvane.records import Label
 from newsvane.store.reviews import read_reviews
 from newsvane_services.web.backend import Live
 from newsvane_services.web.pages.rendering import render
 from newsvane_services.web.parameters import Cursor, Score
 from newsvane_services.web.queries.companies import active_mutes, groups, select, with_counts
-from newsvane_services.web.queries.mentions import find_mentions, find_stories, mark_words
+from newsvane_services.web.queries.mentions import Story, find_mentions, find_stories, mark_words
 from newsvane_services.web.queries.tallies import Window, read_points
 from newsvane_services.web.queries.trials import run_trial
 
 router = APIRouter()
-_HEADLINES, _STORIES, _REVIEWS, _RIVALS = 20, 8, 5, 3
+_HEADLINES, _STORIES, _REVIEWS, _RIVALS = 20, 5, 5, 3
+
+
+def _weight(story: Story) -> float:
+    """Bad and widely reported stories lead, and fade with the days."""
+    days = max((datetime.now(UTC) - story.last_at) / timedelta(days=1), 0)
+    gravity = 1 + GRAVITY_RANK[story.gravity] + (story.label == "negative") + story.alerted
+    return story.outlets * gravity / (1 + days)
 
 
 @router.get("/companies/{id:path}")
@@ -21,7 +31,7 @@ async def company_page(
     backend: Live,
     request: Request,
     id: str,
-    window: Window = "30d",
+    window: Window = "7d",
     label: Label | None = None,
     story: str | None = None,
     against: str = "",
@@ -54,8 +64,7 @@ async def company_page(
         cursor=cursor,
         page=page,
         points=await read_points(store, "companies", [c.id for c in (company, *rivals)], window),
-        stories=[each for each in stories if each.alerted or each.outlets > 1][:_STORIES]
-        or stories[:_STORIES],
+        stories=sorted(stories, key=_weight, reverse=True)[:_STORIES],
         mutes={mute.story: mute for mute in active_mutes(config) if mute.company == id},
         reviews=await read_reviews(store, id, _REVIEWS),
         reviewed=(await with_counts(backend, [entry], kind="reviews"))[0].windows["30d"],

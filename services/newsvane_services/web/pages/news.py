@@ -19,7 +19,7 @@ from newsvane_services.web.wire import page_of
 
 router = APIRouter()
 ROWS = 25
-_LATEST_ALERTS = 12
+_LATEST_ALERTS = 10
 
 
 @router.get("/")

@@ -1,7 +1,7 @@
 """The watchlist with its counts, and how much worse than usual each company's news is."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -13,6 +13,7 @@ from newsvane.folding import fold
 from newsvane.store.counts import Kind
 from newsvane.store.windows import Tally, read_windows
 from newsvane_services.web.backend import Backend
+from newsvane_services.web.queries.tallies import read_points
 
 Coverage = Literal["unmentioned", "quiet", "no_bad_news", "bad_news"]
 Order = Literal["worsening", "volume", "score", "name"]
@@ -43,14 +44,19 @@ _ORDERS: dict[Order, Callable[[Watched], tuple[float, ...]]] = {
 }
 
 
-def usual_negative(windows: Mapping[str, Tally]) -> float:
-    """Negative headlines a day before the last 24 hours."""
-    return (windows["30d"].negative - windows["24h"].negative) / 29
+def days_of_history(daily_counts: Sequence[int]) -> float:
+    """How many full days these counts amount to. A few old items in a first crawl do not make a month."""
+    squares = sum(count**2 for count in daily_counts)
+    return sum(daily_counts) ** 2 / squares if squares else 1
 
 
-def worsening(windows: Mapping[str, Tally]) -> float:
+def usual_negative(windows: Mapping[str, Tally], days: float) -> float:
+    """Negative headlines a day, before the last 24 hours."""
+    return (windows["30d"].negative - windows["24h"].negative) / days
+
+
+def worsening(windows: Mapping[str, Tally], usual: float) -> float:
     # A count varies by about its root, so three bad headlines say more of a quiet company than of a giant.
-    usual = usual_negative(windows)
     return round((windows["24h"].negative - usual) / math.sqrt(usual + 1), 2)
 
 
@@ -91,6 +97,8 @@ async def with_counts(
         return []
     ids = [company.id for company in companies]
     windows = await read_windows(backend.store, "companies", datetime.now(UTC), kind, ids)
+    news = (await read_points(backend.store, "mood", ["all"], "30d", kind))["all"]
+    days = days_of_history([day.count for day in news[:-1]])
     muted = {mute.company: mute.until for mute in active_mutes(backend.config) if mute.story is None}
     watched = [
         Watched(
@@ -102,8 +110,8 @@ async def with_counts(
             exclude=company.exclude,
             group=company.group,
             windows=(counts := windows[company.id]),
-            usual_negative=round(usual_negative(counts), 2),
-            worsening=worsening(counts),
+            usual_negative=(usual := round(usual_negative(counts, days), 2)),
+            worsening=worsening(counts, usual),
             coverage=coverage(counts),
             muted_until=muted.get(company.id),
         )

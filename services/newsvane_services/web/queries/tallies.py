@@ -19,7 +19,7 @@ _GRIDS: dict[Window, tuple[StepName, int]] = {
     "7d": ("1h", 168),
     "30d": ("1d", 30),
 }
-_MERGED = {"7d": 4}  # A week of single hours is mostly noise.
+_MERGED = {"7d": 12}  # A week of single hours is mostly noise.
 
 
 class Point(Struct, gc=False):
