@@ -56,7 +56,7 @@ class Source(Section):
     selectors: Selectors | None = None
     rating_min: float | None = None
     rating_max: float | None = None
-    max_pages: int = Field(20, ge=1)
+    max_pages: int = Field(default=20, ge=1)
 
     @field_validator("url")
     @classmethod
@@ -104,14 +104,15 @@ class CrawlSettings(Section):
 
     sources: tuple[Source, ...] = ()
     source_list: Path | None = None
+    state: Path | None = None
     search: tuple[Literal["bing", "google"], ...] = ()
     search_languages: tuple[Literal["nl", "fr", "en"], ...] = ("nl", "fr", "en")
-    search_interval: float = Field(1800, ge=60)
-    min_interval: float = Field(30, gt=0)
-    max_interval: float = Field(300, gt=0)
-    timeout: float = Field(30, gt=0)
-    max_bytes: int = Field(52_428_800, ge=1024)  # The sitemap protocol's own limit.
-    contact: str | None = Field(None, pattern=r"^[ -~]+$")
+    search_interval: float = Field(default=1800, ge=60)
+    min_interval: float = Field(default=30, gt=0)
+    max_interval: float = Field(default=300, gt=0)
+    timeout: float = Field(default=30, gt=0)
+    max_bytes: int = Field(default=52_428_800, ge=1024)  # The sitemap protocol's own limit.
+    contact: str | None = Field(default=None, pattern=r"^[ -~]+$")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -73,9 +73,9 @@ def test_it_follows_its_sources_and_their_list(settings, site):
     assert httpx.get(probes + "/healthz").status_code == 200
     eventually(lambda: 'newsvane_crawled_total{topic="headlines"} 2.0' in httpx.get(probes + "/metrics").text)
 
-    site.pages["/feed"] = site.stall
-    asked = len(site.asked("/feed"))
-    eventually(lambda: len(site.asked("/feed")) >= asked)
+    stalled = []
+    site.pages["/feed"] = lambda request: stalled.append(request) or site.stall(request)
+    eventually(lambda: stalled)
     crawler.stop()
     assert crawler.process.returncode == 0 and "Traceback" not in crawler.output
     records = consume(settings, "headlines", raw=True)

@@ -158,6 +158,9 @@ def test_the_source_is_the_publisher():
     assert records(rss(("A", "a")), name="Wire Economy")[0].source == "news.example.org"
     assert records(rss(("A", "a")), publisher="Wire")[0].source == "Wire"
     assert records((CASES / "aggregator-publisher-suffix.xml").read_bytes())[2].source == "Example Post"
+    own = feed("<title>A</title><link>https://video.wire.example/a</link>", "<title>B</title>")
+    own = own.replace("<channel>", "<channel><link>https://www.wire.example/</link>")
+    assert [record.source for record in records(own)] == ["wire.example"] * 2
     assert records(feed("<title>A</title><News:Source>Post</News:Source>"))[0].source == "Post"
 
 
@@ -171,8 +174,9 @@ def test_atom_rdf_and_json_feed():
     atom = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:m="urn:m" xml:lang="fr" xml:base="https://x.example/">
         <entry><m:title>Photo</m:title><title type="xhtml"><div xmlns="urn:x">Un <i>titre</i></div></title>
         <link rel="replies" href="/no"/><link href="a"/><updated>2026-03-10T08:15:00Z</updated></entry></feed>"""
-    rdf = """<rdf:RDF xmlns:rdf="urn:rdf" xmlns="http://purl.org/rss/1.0/"><channel><dc:language>fr</dc:language>
-        </channel><item><title>Un titre</title><link>https://x.example/a</link>
+    rdf = """<rdf:RDF xmlns:rdf="urn:rdf" xmlns="http://purl.org/rss/1.0/"><channel>
+        <dc:language>fr</dc:language></channel>
+        <item><title>Un titre</title><link>https://x.example/a</link>
         <dc:date>2026-03-10T09:15:00+01:00</dc:date></item></rdf:RDF>"""
     item = {"title": "Un titre", "url": "https://x.example/a", "date_published": "2026-03-10T08:15:00Z"}
     for body in (atom, rdf, json.dumps({"language": "fr", "items": [item, {"id": 2}, 3]})):

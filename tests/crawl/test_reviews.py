@@ -11,12 +11,15 @@ from newsvane_spiders.parsers.document import Origin
 from newsvane_spiders.parsers.ratings import read_rating
 
 URL = "https://reviews.example.org/zorvex"
-MICRODATA = """<html lang="nl"><div itemscope itemtype="https://schema.org/Product"><h1 itemprop="name">Lader</h1>
+MICRODATA = """<html lang="nl"><div itemscope itemtype="https://schema.org/Product">
+<h1 itemprop="name">Lader</h1>
 <meta itemprop="brand" content="Zorvex">
 <div itemprop="review" itemscope itemtype="http://schema.org/Review">
-<span itemprop="author" itemscope itemtype="https://schema.org/Person"><b itemprop="name">Reviewer One</b></span>
+<span itemprop="author" itemscope itemtype="https://schema.org/Person">
+<b itemprop="name">Reviewer One</b></span>
 <time itemprop="datePublished" datetime="2026-03-10T08:15:00Z">gisteren</time>
-<p itemprop="reviewRating" itemscope><span itemprop="ratingValue">7,5</span>/<span itemprop="bestRating">10</span></p>
+<p itemprop="reviewRating" itemscope><span itemprop="ratingValue">7,5</span>/
+<span itemprop="bestRating">10</span></p>
 <div itemprop="description">Snel<br>gele<b>verd</b>.</div></div></div>"""
 
 
@@ -25,7 +28,8 @@ def document(html, url=URL, **source):
 
 
 def script(value):
-    return f'<script type="application/ld+json">{value if isinstance(value, str) else json.dumps(value)}</script>'
+    text = value if isinstance(value, str) else json.dumps(value)
+    return f'<script type="application/ld+json">{text}</script>'
 
 
 def review(text, **more):
@@ -62,7 +66,7 @@ def test_the_subject():
     "text",
     [
         '<!-- {"@type": "Review", "reviewBody": "It\\\'s // late, ]", } -->',
-        '/* <![CDATA[ */ [{"@type": "schema:Review", /* note */ "reviewBody": "It&#39;s // late, ]"},] /* ]]> */',
+        '/* <![CDATA[ */ [{"@type": "schema:Review", /**/ "text": "It&#39;s // late, ]"},] /* ]]> */',
         '{"@type": "WebSite"}; {"name": "Zorvex", "review": {"description": "<p>It\'s //\tlate, ]</p>"}}',
         "{&quot;@type&quot;: &quot;Review&quot;, &quot;reviewBody&quot;: &quot;It's // late, ]&quot;}",
     ],

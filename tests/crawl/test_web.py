@@ -11,7 +11,7 @@ import pytest
 from newsvane.errors import NewsvaneError
 from newsvane.settings.sources import CrawlSettings, Source
 from newsvane_spiders.errors import SourceError
-from newsvane_spiders.fetch import fetch_url
+from newsvane_spiders.reading.fetch import fetch_url
 from newsvane_spiders.web.addresses import may_reach
 from newsvane_spiders.web.client import open_web
 from newsvane_spiders.web.manners import wait_asked
@@ -170,6 +170,8 @@ def test_a_site_leads_to_its_feed_or_its_news_sitemap(site):
     site.pages["/robots.txt"] = f"Sitemap: {site.url}/pages.xml\nSitemap: {site.url}/news.xml.gz"
     site.pages["/news.xml.gz"] = gzip.compress(sitemap(("Kwelder daalt", "b", "2026-03-01")).encode())
     assert fetch(site.url) == (["Kwelder daalt"], [])
+    del site.pages["/robots.txt"]
+    assert fetch(site.url) == (["Zorvex falls"], [])
 
 
 def test_an_archive_is_read_newest_first_and_back_to_a_date(site):
@@ -180,6 +182,12 @@ def test_an_archive_is_read_newest_first_and_back_to_a_date(site):
     assert not site.asked("/3")
     titles, remarks = fetch(site.url + "/index")
     assert titles == days[:9:-1] and "--since" in remarks[0]
+
+
+def test_an_archive_waits_out_a_short_hold(site):
+    answers = iter([(429, {"Retry-After": "0.2"}, ""), FEED])
+    site.pages["/feed"] = lambda request: next(answers)
+    assert fetch(site.url + "/feed", datetime(2026, 1, 1, tzinfo=UTC)) == (["Zorvex falls"], [])
 
 
 def test_indexes_that_never_end(site):

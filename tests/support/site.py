@@ -23,7 +23,8 @@ def sitemap(*items):
         f"<url><loc>https://news.example.org/{path}</loc><news:news><news:publication>"
         "<news:name>Voorbeeldkrant</news:name><news:language>nl</news:language></news:publication>"
         f"<news:genres>PressRelease, Blog</news:genres><news:publication_date>{date}</news:publication_date>"
-        f"<news:title>{escape(title)}</news:title><news:keywords>beurs, banken</news:keywords></news:news></url>"
+        f"<news:title>{escape(title)}</news:title>"
+        "<news:keywords>beurs, banken</news:keywords></news:news></url>"
         for title, path, date in items
     )
     spaces = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:news="http://www.google.com/schemas/sitemap-news/0.9"'

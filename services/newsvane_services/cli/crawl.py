@@ -46,8 +46,8 @@ def fetch(
     from newsvane.records import Headline
     from newsvane.settings.load import load_settings
     from newsvane_services.cli.output import Printer, tell
-    from newsvane_spiders.fetch import fetch_file, fetch_url
     from newsvane_spiders.parsers.document import every_field
+    from newsvane_spiders.reading.fetch import fetch_file, fetch_url
     from newsvane_spiders.sources.lists import make_source
     from newsvane_spiders.sources.typed import parse_since, source_for
 

@@ -39,8 +39,8 @@ def parse(body: bytes, origin: Origin, max_bytes: int, content_type: str | None 
         raise SourceError("It is empty.")
     root, start = find_root(text)
     limit = _MAX_TAGS.get(root, _MAX_TREE_TAGS)
-    if body.count(b"<") > limit:
-        raise RefusedError(f"It has more than {limit:,} tags.")
+    if body.count(b"<") > limit or (root == "html" and body.count(b"{") + body.count(b"[") > limit):
+        raise RefusedError(f"It has more than {limit:,} tags or objects.")
     if text[0] in "{[":
         document = parse_json_feed(text, origin)
     elif root == "opml":

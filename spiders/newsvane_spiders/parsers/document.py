@@ -31,6 +31,15 @@ class Link(NamedTuple):
     changed_at: datetime | None = None
 
 
+class Feed(NamedTuple):
+    """What a feed says of itself. `site` is its home page's host, and `base` resolves its links."""
+
+    title: str
+    site: str | None
+    base: str | None
+    lang: str | None
+
+
 @dataclass
 class Document:
     """`problem` says why a well-formed document is of no use."""
@@ -56,14 +65,17 @@ class Origin:
         when = parse_date(text, lang, ZoneInfo(zone) if zone else UTC)
         return when if when and when.year > _PLACEHOLDER_YEAR else None
 
-    def publisher(self, named: str | None, link: str | None, title: str | None = None) -> str | None:
+    def publisher(self, named: str | None, link: str | None, feed: Feed | None = None) -> str | None:
         """A publisher has many feeds under many titles, so its site's name comes before those."""
+        host, site = host_name(link), feed.site if feed else None
+        if link is None or (host and site and host.endswith("." + site)):
+            host = site or host_name(self.url)
         return (
             self.source.publisher
             or named
-            or host_name(link or self.url)
+            or host
             or self.source.name
-            or title
+            or (feed.title if feed else None)
             or host_name(link or self.url, numeric=True)
         )
 

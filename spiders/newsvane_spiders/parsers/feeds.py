@@ -7,8 +7,8 @@ from typing import Any
 from newsvane.records import Headline
 from newsvane.settings.sources import language_tag
 from newsvane_spiders.errors import SourceError
-from newsvane_spiders.parsers.document import Document, Origin, language_code
-from newsvane_spiders.parsers.links import web_link
+from newsvane_spiders.parsers.document import Document, Feed, Origin, language_code
+from newsvane_spiders.parsers.links import host_name, web_link
 from newsvane_spiders.parsers.markup import Element, read_xml, split_name, text_of
 from newsvane_spiders.parsers.text import clean, labels
 
@@ -18,6 +18,7 @@ _SHARED = {
     "http://www.w3.org/2005/Atom",
     "http://purl.org/dc/elements/1.1/",
     "http://purl.org/dc/terms/",
+    "",
     "atom",
     "dc",
 }
@@ -72,13 +73,20 @@ def parse_feed(text: str, origin: Origin) -> Document:
         if channel is None:
             raise SourceError("It is XML, but holds no feed.")
         about = _Fields(channel)
-        lang = origin.source.lang or language_tag(about.text("language") or channel.get(_XML + "lang"))
-        base = origin.url or web_link(about.link(), None)
-        name = clean(about.text("title"), limit=200)
-        found = (_headline(item, origin, lang, base, name) for item in items)
+        lang = about.text("language") or channel.get(_XML + "lang")
+        feed = _about(origin, about.text("title"), about.link(), lang)
+        found = (_headline(item, origin, feed) for item in items)
         return _feed([headline for headline in found if headline], len(items))
 
     return read_xml(text, ("item", "entry", "channel", "feed"), read)
+
+
+def _about(origin: Origin, title: str | None, link: str | None, lang: str | None) -> Feed:
+    home = web_link(link, None)
+    # The user's word comes first: many feeds keep their software's default language.
+    return Feed(
+        clean(title, limit=200), host_name(home), origin.url or home, origin.source.lang or language_tag(lang)
+    )
 
 
 def _feed(headlines: list[Headline], items: int) -> Document:
@@ -86,16 +94,14 @@ def _feed(headlines: list[Headline], items: int) -> Document:
     return Document("feed", list(headlines), problem=problem)
 
 
-def _headline(
-    item: Element, origin: Origin, lang: str | None, base: str | None, feed: str
-) -> Headline | None:
+def _headline(item: Element, origin: Origin, feed: Feed) -> Headline | None:
     fields = _Fields(item)
     element = fields.first("title")
     title = clean(text_of(element), markup=element is not None and element.get("type") != "text")
     if not title:
         return None
-    lang = language_tag(fields.text("language") or item.get(_XML + "lang")) or lang
-    url = web_link(text_of(fields.foreign.get("origlink")) or fields.link() or _permalink(fields), base)
+    lang = language_tag(fields.text("language") or item.get(_XML + "lang")) or feed.lang
+    url = web_link(text_of(fields.foreign.get("origlink")) or fields.link() or _permalink(fields), feed.base)
     publisher = _publisher(fields)
     dates = (origin.date(fields.text(name), lang) for name in _DATES if name in fields.own)
     categories = fields.own.get("category") or fields.own.get("subject") or []
@@ -144,19 +150,19 @@ def parse_json_feed(text: str, origin: Origin) -> Document:
         raise SourceError(f"Its JSON is broken: {error}") from error
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         raise SourceError("It is JSON, but not a JSON Feed: it has no list of items.")
-    feed_lang = origin.source.lang or language_tag(_string(feed, "language"))
-    base = origin.url or web_link(_string(feed, "home_page_url"), None)
-    name = clean(_string(feed, "title"), limit=200)
+    about = _about(origin, *(_string(feed, name) for name in ("title", "home_page_url", "language")))
     headlines = []
     for item in feed["items"]:
         if title := clean(_string(item, "title")):
-            lang = language_tag(_string(item, "language")) or feed_lang
-            url = web_link(_string(item, "url", "external_url"), base) or web_link(_string(item, "id"), None)
+            lang = language_tag(_string(item, "language")) or about.lang
+            url = web_link(_string(item, "url", "external_url"), about.base) or web_link(
+                _string(item, "id"), None
+            )
             tags = item["tags"] if isinstance(item.get("tags"), list) else []
             headline = Headline(
                 title=title,
                 url=url,
-                source=origin.publisher(None, url, name),
+                source=origin.publisher(None, url, about),
                 lang=language_code(lang),
                 published_at=origin.date(_string(item, "date_published", "date_modified"), lang),
                 keywords=labels([tag for tag in tags if isinstance(tag, str)]),

@@ -79,7 +79,7 @@ def _marked_up(page: Selector, origin: Origin) -> Iterator[_Found]:
             scale = first(thing.get("reviewRating")) or thing
             worst, best = (number(literal(scale, name)) for name in ("worstRating", "bestRating"))
             yield _Found(
-                text=literal(thing, "reviewBody", "description", "text"),
+                text=literal(thing, "reviewBody", "description", "text", limit=LONGEST_REVIEW),
                 rating=read_rating(
                     literal(scale, "ratingValue") if isinstance(scale, dict) else str(scale),
                     source.rating_min if worst is None else worst,

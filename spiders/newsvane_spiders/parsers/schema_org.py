@@ -11,6 +11,7 @@ from newsvane_spiders.parsers.text import unescape
 Thing = dict[str, Any]
 
 _MAX_DEPTH = 50
+_REFERRING = ("itemReviewed", "reviewRating", "author")
 _START = re.compile(r"\{|\[(?=\s*\{)")
 _STRING_OR_NOISE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*+[]}])', re.S)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
@@ -30,10 +31,11 @@ def things_on(page: Element) -> Iterator[tuple[Thing, Thing | None]]:
     holders = {key: holder for thing, holder in found if holder and len(thing) == 1 and (key := _id(thing))}
     for thing, holder in found:
         resolved = {
-            name: named.get(_id(value), value) if isinstance(value, dict) and "name" not in value else value
-            for name, value in thing.items()
+            name: named.get(_id(value), value)
+            for name in _REFERRING
+            if isinstance(value := first(thing.get(name)), dict) and "name" not in value
         }
-        yield resolved, holder or holders.get(_id(thing))
+        yield thing | resolved, holder or holders.get(_id(thing))
 
 
 def types_of(thing: Thing) -> set[str]:
@@ -48,14 +50,14 @@ def first(value: Any) -> Any:
     return (value[0] if value else None) if isinstance(value, list) else value
 
 
-def literal(thing: Any, *names: str) -> str | None:
+def literal(thing: Any, *names: str, limit: int = 200) -> str | None:
     """The first of these properties that has a text or a number. A thing's text is its name."""
     thing = first(thing)
     for name in names if isinstance(thing, dict) else ():
         value = first(thing.get(name))
         if isinstance(value, dict):
             value = first(value.get("@value", value.get("name")))
-        if isinstance(value, str | int | float) and (text := str(value).strip()):
+        if isinstance(value, str | int | float) and (text := str(value)[:limit].strip()):
             return text
     return None
 
@@ -72,7 +74,7 @@ def visible_text(element: Element) -> str:
 
 
 def _id(thing: Thing) -> str:
-    return str(thing.get("@id", ""))
+    return key if isinstance(key := thing.get("@id"), str) else ""
 
 
 def _json_values(script: str) -> list[Any]:
@@ -101,7 +103,7 @@ def _microdata(parent: Element, scope: Thing | None, roots: list[Any], depth: in
                 roots.append(value)
         elif names and depth < _MAX_DEPTH:
             value = element.get("content") or element.get("datetime") or element.get("value")
-            value = value or visible_text(element)
+            value = (value or visible_text(element)).strip()
         if scope is not None and value is not None:
             for name in dict.fromkeys(names[:4]):
                 scope.setdefault(name.lstrip("@"), []).append(value)

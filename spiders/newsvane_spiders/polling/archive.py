@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from newsvane.settings.sources import Source
 from newsvane_spiders.parsers.links import without_login
 from newsvane_spiders.polling.state import State
-from newsvane_spiders.walk import Walk
+from newsvane_spiders.reading.walk import Walk
 from newsvane_spiders.web.client import Web
 
 log = logging.getLogger(__name__)

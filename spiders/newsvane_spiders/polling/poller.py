@@ -17,7 +17,7 @@ from newsvane.store.health import SourceHealth
 from newsvane_spiders.parsers.links import without_login
 from newsvane_spiders.polling.schedule import next_interval, retry_interval
 from newsvane_spiders.polling.state import State
-from newsvane_spiders.walk import Walk
+from newsvane_spiders.reading.walk import Walk
 from newsvane_spiders.web.client import Web
 from newsvane_spiders.web.manners import HeldError
 

@@ -31,12 +31,13 @@ _OPEN_FILES = 8192
 def run_crawler(settings: Settings, shard: Shard, once: bool = False, since: datetime | None = None) -> None:
     """Polls until SIGTERM or Ctrl-C or, with `once` or `since`, until each source is read."""
     setup_logging(settings, "crawl")
-    make_home(settings.home)
+    if settings.crawl.state is None:
+        make_home(settings.home)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # Every stalled source holds a socket.
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
     try:
-        with closing(State(settings.home / STATE_FILE)) as state:
+        with closing(State(settings.crawl.state or settings.home / STATE_FILE)) as state:
             asyncio.run(_Crawler(settings, state, shard).run(once, since))
     except* NewsvaneError as failures:
         failure: BaseException = failures

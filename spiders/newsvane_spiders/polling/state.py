@@ -16,9 +16,9 @@ import msgspec
 from newsvane.errors import FormatError, NewsvaneError
 from newsvane.records import Headline, encode
 from newsvane.store.health import SourceHealth
-from newsvane_spiders.memory import Memory
 from newsvane_spiders.polling.articles import Seen, admit
-from newsvane_spiders.walk import Page
+from newsvane_spiders.reading.memory import Memory
+from newsvane_spiders.reading.visit import Page
 
 FORMAT = 1
 STATE_FILE = "crawl.sqlite"

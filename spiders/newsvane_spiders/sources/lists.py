@@ -102,7 +102,7 @@ def _entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _outlines(elements: Iterator[Element]) -> list[tuple[str, dict[str, Any]]]:
-    entries = []
+    entries: list[tuple[str, dict[str, Any]]] = []
     for element in elements:
         values = _attributes(element)
         if "url" in values:

@@ -19,10 +19,10 @@ from newsvane.settings.load import load_settings
 from newsvane.settings.sources import Source
 from newsvane_spiders.parsers.document import Record
 from newsvane_spiders.parsers.links import without_login
+from newsvane_spiders.reading.walk import Walk
 from newsvane_spiders.sources.listed import listed_sources
 from newsvane_spiders.sources.typed import parse_since, source_for
 from newsvane_spiders.spiders.export import as_row
-from newsvane_spiders.walk import Walk
 from newsvane_spiders.web.client import Web
 from newsvane_spiders.web.settings import configure
 

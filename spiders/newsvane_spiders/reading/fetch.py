@@ -42,7 +42,7 @@ def fetch_file(
 
 def fetch_url(source: Source, crawl: CrawlSettings, since: datetime | None, show: Show) -> list[str]:
     """Shows the records that a first poll or a backfill would find, and returns remarks for the user."""
-    from newsvane_spiders.walk import Walk  # Scrapy is slow to import, and a file does not need it.
+    from newsvane_spiders.reading.walk import Walk  # Scrapy is slow to import, and a file does not need it.
     from newsvane_spiders.web.client import open_web
 
     async def read() -> Walk:

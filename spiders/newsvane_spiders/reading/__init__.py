@@ -1,0 +1,1 @@
+"""Reading a source: one page, the pages that it leads to, and what is remembered of them."""
