@@ -1,4 +1,4 @@
-"""The pipeline against its peers: `make bench`, or `python -m benchmarks --help`. It prints Markdown tables."""
+"""The pipeline against its peers: `make bench`, or `python -m benchmarks --help`."""
 
 import argparse
 import json

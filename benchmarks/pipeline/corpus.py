@@ -38,7 +38,7 @@ class Corpus:
         self._names = [name for name, _ in names.most_common()]
 
     def companies(self, count=500):
-        """The most named companies. Past 500, invented ones, so that the number of mentions stays the same."""
+        """The most named companies. Past 500, invented ones, so that the mentions stay the same."""
         found = {company_id(name): name for name in self._names}
         chosen = list(found.items())[: min(count, 500)]
         chosen += [(f"extra-{n}", f"Zorvex{digest(str(n))[:6]}") for n in range(count - len(chosen))]

@@ -116,7 +116,7 @@ FITTERS = {
 
 
 def prepare(corpus, folder, names):
-    """Fits what the folder lacks. Returns each scorer's macro F1 for companies, averaged over the languages."""
+    """Fits what the folder lacks. Returns each scorer's macro F1, averaged over the languages."""
     folder.mkdir(parents=True, exist_ok=True)
     pairs, accuracy = examples(corpus.train), {}
     random.Random(0).shuffle(pairs)

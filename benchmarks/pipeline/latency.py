@@ -14,7 +14,7 @@ from newsvane.kafka.writer import open_writer
 
 
 async def _delays(settings, sends, pause):
-    """Each send is due at a fixed time and is timed from then, so a stall counts against all that it delays."""
+    """Each send is timed from when it was due, so a stall counts against all that it delays."""
     due, delays, total = {}, [], sum(map(len, sends))
 
     async def listen():
@@ -39,7 +39,7 @@ async def _delays(settings, sends, pause):
 
 
 def latency(arena, full_rate, seconds=10):
-    """Yields a line for a lone headline, and one for each share of the rate at which a backlog is worked off."""
+    """A line for a lone headline, and for shares of the rate at which a backlog is worked off."""
     with arena.running([WORKER]) as (settings, processes):
         arena.work_off(settings, processes, arena.corpus.messages(50_000, seed=1))
         loads = [("A lone headline", 1, 0.05)]

@@ -4,7 +4,8 @@ from benchmarks.pipeline.arena import WARM_UP, WORKER
 
 
 def _row(name, cost):
-    return f"| {name} | {cost.cpu:.1f} | {cost.kafka:.1f} | {cost.redis:.1f} | {1e6 / cost.wall:,.0f} | {cost.megabytes:.0f} |"
+    cpu = f"{cost.cpu:.1f} | {cost.kafka:.1f} | {cost.redis:.1f}"
+    return f"| {name} | {cpu} | {1e6 / cost.wall:,.0f} | {cost.megabytes:.0f} |"
 
 
 def scaling(arena, count):

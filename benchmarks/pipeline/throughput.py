@@ -66,7 +66,8 @@ def table(costs, accuracy):
         engine, scorer = name.split()
         f1, median = accuracy.get(scorer), statistics.median(runs)
         spread = f"{min(runs):,.1f} to {max(runs):,.1f}"
-        yield f"| {engine} | {scorer} | {f'{f1:.2f}' if f1 else ''} | {median:,.1f} | {spread} | {median / ours:.2f}× |"
+        cells = engine, scorer, f"{f1:.2f}" if f1 else "", f"{median:,.1f}", spread, f"{median / ours:.2f}×"
+        yield f"| {' | '.join(cells)} |"
 
 
 def chart(costs, accuracy, path):
