@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from newsvane.settings.alerts import AlertSettings
 from newsvane.settings.servers import KafkaSettings, RedisSettings
 from newsvane.settings.sources import CrawlSettings
+from newsvane.settings.train import TrainSettings
 from newsvane.settings.web import WebSettings
 
 
@@ -34,6 +35,7 @@ class Settings(BaseSettings):
     crawl: CrawlSettings = CrawlSettings()
     alerts: AlertSettings = AlertSettings()
     web: WebSettings = WebSettings()
+    train: TrainSettings = TrainSettings()
 
     @classmethod
     def settings_customise_sources(

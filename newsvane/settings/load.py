@@ -3,6 +3,7 @@
 import difflib
 import logging
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, get_args
@@ -18,6 +19,8 @@ from newsvane.settings.home import SETTINGS_FILE, find_home, read_running
 
 log = logging.getLogger(__name__)
 Place = tuple[str | int, ...]
+# A line copied from a web page has no-break spaces around its key.
+_BEFORE_QUOTES = re.compile(r"^[^\"'\n]+", re.M)
 
 
 class ExactSettings(Settings):
@@ -81,7 +84,9 @@ def watchlist_in(home: Path) -> Path | None:
 
 def _read_file(file: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(file.read_text("utf-8-sig"))
+        values = tomllib.loads(
+            _BEFORE_QUOTES.sub(lambda part: part[0].replace("\xa0", " "), file.read_text("utf-8-sig"))
+        )
     except FileNotFoundError:
         return {}
     except OSError as error:
@@ -109,7 +114,9 @@ def _variable(place: Place) -> str | None:
 def _anchored(value: Any, home: Path, place: Place) -> Any:
     """A relative path starts at the home or, if it was typed in the environment, at the working folder."""
     if isinstance(value, Path):
-        return (Path.cwd() if _variable(place) else home) / os.path.expanduser(value)
+        if _variable(place):
+            return Path(os.path.expanduser(value)).absolute()
+        return home / os.path.expanduser(value) if value.parts else None  # An empty text sets nothing.
     if isinstance(value, BaseModel):
         fields = {name: getattr(value, name) for name in value.model_fields_set}
         return value.model_copy(update=_anchored(fields, home, place))

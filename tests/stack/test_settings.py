@@ -20,7 +20,7 @@ def load(home, text):
 
 def test_the_environment_wins_key_by_key(tmp_path, monkeypatch):
     monkeypatch.setenv("NEWSVANE_KAFKA_SERVERS", "b:2, c:3")
-    kafka = load(tmp_path, '\ufeff[kafka]\r\nservers = ["a:1"]\r\ntopics.scored.headlines = "out"').kafka
+    kafka = load(tmp_path, '\ufeff[kafka]\r\nservers =\xa0["a:1"]\r\ntopics.scored.headlines = "out"').kafka
     assert (kafka.servers, kafka.topic("scored.headlines")) == ("b:2,c:3", "out")
 
 
@@ -64,7 +64,7 @@ def test_a_mistake_in_the_environment_names_the_variable(tmp_path, monkeypatch):
 def test_the_watchlist_is_found_and_never_guessed(tmp_path):
     assert load_settings(tmp_path / "absent").watchlist is None and not (tmp_path / "absent").exists()
     (tmp_path / "watchlist.xlsx").touch()
-    assert load_settings(tmp_path).watchlist == tmp_path / "watchlist.xlsx"
+    assert load(tmp_path, 'watchlist = ""').watchlist == tmp_path / "watchlist.xlsx"
     (tmp_path / "watchlist.csv").touch()
     with pytest.raises(NewsvaneError, match="both"):
         load_settings(tmp_path)
