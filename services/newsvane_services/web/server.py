@@ -43,7 +43,8 @@ def run_server(settings: Settings) -> None:
     setup_logging(settings, "serve")
     with _listen(web.host, web.port) as listener:
         host = f"[{web.host}]" if ":" in web.host else web.host
-        log.info("The dashboard is at %s", web.public_url or f"http://{host}:{listener.getsockname()[1]}")
+        public = f", for {web.public_url}" if web.public_url else ""
+        log.info("Listening on http://%s:%d%s", host, listener.getsockname()[1], public)
         if web.public_url and not web.token:
             log.warning("web.public_url is set and web.token is not, so the proxy must keep strangers out.")
         # Once it has stopped in order, uvicorn raises the signal again. That is no failure.
