@@ -1,0 +1,103 @@
+import gzip
+import hashlib
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from transformers import XLMRobertaConfig, XLMRobertaModel
+
+from newsvane.errors import NewsvaneError
+from newsvane_training.headlines import data, examples, lessons, voting
+from newsvane_training.headlines.measuring import calibration_error
+
+
+def row(pattern, label):
+    start = pattern.index("{}")
+    entity = {"start": start, "end": start + 6, "label": label}
+    harm = {"risk": "legal", "gravity": "grave"} if label == "negative" else {}
+    return {"text": pattern.format("Zorvex"), "lang": "en", "label": label, "entities": [entity], **harm}
+
+
+ROWS = [
+    row("Court fines {} for fraud again", "negative"),
+    row("Investors praise {} for record sales", "positive"),
+]
+
+
+def test_labels_of_real_headlines_are_joined_by_hash_and_homonyms_are_held_out(tmp_path, monkeypatch):
+    (tmp_path / "unlabelled").mkdir()
+    with gzip.open(tmp_path / "unlabelled/a.jsonl.gz", "wt") as file:
+        file.writelines(json.dumps({"text": text}) + "\n" for text in ("één", "two", "held"))
+    (tmp_path / "homonyms.jsonl").write_text('{"text": "held"}\n')
+    hashes = [hashlib.sha256(text.encode()).hexdigest()[:16] for text in ("één", "held", "absent")]
+    (tmp_path / "real_nl.jsonl").write_text("".join(json.dumps({"sha256": h}) + "\n" for h in hashes))
+    monkeypatch.setattr(data, "LABELS_FOLDER", tmp_path)
+    assert [found["text"] for found in data.Data(tmp_path).added()] == ["één"]
+    with pytest.raises(NewsvaneError, match="sentfin"):
+        data.Data(tmp_path).labelled("train", "sentfin")
+
+
+def test_variations_keep_each_span_on_its_name():
+    rng = random.Random(0)
+    made = [examples.varied(examples.as_taught(ROWS[0]), ["Kwelder & Molm"], rng) for _ in range(40)]
+    assert {r["text"][e["start"] : e["end"]] for r in made for e in r["entities"]} == {
+        "Zorvex",
+        "Kwelder & Molm",
+    }
+    assert any(" - " in r["text"] for r in made)
+
+
+def test_a_company_is_never_an_example_of_an_ordinary_word():
+    rng = random.Random(0)
+    found = {e.text[slice(*e.span)] for _ in range(60) for e in examples.not_a_company(ROWS[0], rng)}
+    assert found == {"Court", "fines", "for", "fraud", "again"}
+
+
+def test_recombined_headlines_are_new_and_mark_their_names():
+    made = lessons.recombined(ROWS, 10, random.Random(0))
+    assert {r["text"] for r in made} == {
+        "Court fines Zorvex for record sales",
+        "Investors praise Zorvex for fraud again",
+    }
+    assert {r["text"][e["start"] : e["end"]] for r in made for e in r["entities"]} == {"Zorvex"}
+
+
+def test_names_are_known_companies_or_else_stand_where_one_could(model):
+    names = lessons.Names(ROWS, ["Kwelder Molm"])
+    rows = [
+        {"text": text, "lang": "en"} for text in ("Kwelder sues Zorvex", "Kwelder Molm shares fall sharply")
+    ]
+    marked = names.mark(rows, model)
+    assert [[r["text"][e["start"] : e["end"]] for e in r["entities"]] for r in marked] == [
+        ["Zorvex"],
+        ["Kwelder Molm"],
+    ]
+
+
+def test_the_vote_follows_the_voter_who_is_right():
+    sizes = {"tone": 3, "company": 3, "risk": 7, "gravity": 3}
+    right = {
+        head: np.eye(size)[[2, 2] if head in ("risk", "gravity") else [0, 2]] for head, size in sizes.items()
+    }
+    opinions = [{head: 5 * np.roll(logits, 1, 1) for head, logits in right.items()}, right]
+    voted = voting.vote(ROWS, opinions, voting.shares_of(opinions, ROWS))
+    assert [np.argmax(r["entities"][0]["company"]) for r in voted] == [0, 2]
+
+
+@torch.no_grad()
+def test_the_teacher_in_8_bits_agrees_with_torch():
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 4, "intermediate_size": 64, "num_hidden_layers": 2}
+    body = XLMRobertaModel(XLMRobertaConfig(vocab_size=50, initializer_range=0.1, **sizes)).eval()
+    ids = torch.randint(3, 50, (3, 9))
+    session = voting.quantised(body.encoder.layer, 32, 4)
+    (states,) = session.run(None, {"states": body.embeddings(input_ids=ids).numpy()})
+    np.testing.assert_allclose(states, body(ids).last_hidden_state, atol=0.08)
+
+
+def test_calibration_error():
+    sure = np.array([[0.75, 0.25]] * 4)
+    assert calibration_error(sure, np.array([0, 0, 0, 1])) == 0
+    assert calibration_error(sure, np.array([0, 1, 1, 1])) == 0.5

@@ -1,0 +1,111 @@
+"""Choose what the teacher labels: headlines like company news, and recombined labelled ones."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from newsvane.model import Model
+from newsvane_training.headlines.data import Row, entities
+from newsvane_training.headlines.linear import Linear, features
+
+_WORD = re.compile(r"[^\W_][\w&+]*")
+_NAME = "\0"
+
+
+class Names:
+    """Finds known companies, and failing those, whatever stands where a company could."""
+
+    def __init__(self, labelled: Sequence[Row], texts: Sequence[str]) -> None:
+        self._seen = Counter(word for text in texts for word in _WORD.findall(text))
+        named = Counter(r["text"][e["start"] : e["end"]] for r in labelled for e in entities(r))
+        written = Counter(word for row in labelled for word in _WORD.findall(row["text"]))
+        self._companies = {name for name, count in named.items() if count * 2 > written[name]}
+
+    def _proper(self, word: str) -> bool:
+        return word[0].isupper() and len(word) > 1 and self._seen[word.lower()] * 3 < self._seen[word]
+
+    def _scan(self, text: str) -> tuple[list[Row], list[Row]]:
+        """The known companies, and every other word or run of proper nouns that might be one."""
+        words, known, guessed = list(_WORD.finditer(text)), [], []
+        at = 0
+        while at < len(words):
+            start, proper = words[at].start(), self._proper(words[at][0])
+            ends = [word.end() for word in words[at : at + 4]]
+            size = max((n for n, end in enumerate(ends, 1) if text[start:end] in self._companies), default=0)
+            if size:
+                known.append({"start": start, "end": ends[size - 1]})
+            else:
+                size = 1
+                while proper and size < len(ends) and self._proper(text[ends[size - 1] : ends[size]][1:]):
+                    size += 1
+                if proper or len(words[at][0]) > 4:
+                    guessed.append({"start": start, "end": ends[size - 1], "odds": 3 if proper else 1})
+            at += size
+        return known, guessed
+
+    def mark(self, rows: Sequence[Row], draft: Model) -> list[Row]:
+        """Each row with its known companies, or else the word whose place best suits a company."""
+        scanned = [self._scan(row["text"]) for row in rows]
+        spans = [(i, g["start"], g["end"]) for i, (_, guessed) in enumerate(scanned) for g in guessed]
+        fits = iter(draft.predict([row["text"] for row in rows], spans).is_company.tolist())
+        marked = []
+        for row, (known, guessed) in zip(rows, scanned, strict=True):
+            for guess in guessed:
+                fit = next(fits)
+                guess["odds"] *= fit / (1.001 - fit)
+            best = sorted((g for g in guessed if g["odds"] > 0.3), key=lambda guess: -guess["odds"])
+            marked.append({"text": row["text"], "lang": row["lang"], "entities": known[:4] or best[:1]})
+        return marked
+
+
+def most_alike(
+    unlabelled: Sequence[Row], labelled: Sequence[Row], count: int, rng: random.Random
+) -> list[Row]:
+    """The headlines that a linear model finds hardest to tell from the labelled ones."""
+    counts = features([row["text"] for row in (*labelled, *unlabelled)], ())
+    classes = np.full(counts.shape[0], -1)
+    classes[: len(labelled)] = 1
+    classes[rng.sample(range(len(labelled), len(classes)), min(len(unlabelled), 2 * len(labelled)))] = 0
+    likeness = Linear(counts, classes).log_probabilities(counts[len(labelled) :])[:, 1]
+    return [unlabelled[i] for i in np.argsort(-likeness)[:count]]
+
+
+def recombined(rows: Sequence[Row], others: Sequence[Row], count: int, rng: random.Random) -> list[Row]:
+    """New headlines: a part of one of `rows`, joined to any other headline at a word that both have.
+
+    Most company news at hand is already labelled. These show the student its wording in new
+    arrangements, among them the hard ones with two companies or two events.
+    """
+    sentences, places = [], defaultdict(list)
+    for row in (*rows, *others):
+        text = row["text"]
+        for entity in reversed(entities(row)):
+            text = text[: entity["start"]] + _NAME + text[entity["end"] :]
+        sentences.append(words := text.split())
+        for at, word in enumerate(words[1:-1], 1):
+            places[word].append((words, at))
+    names = [row["text"][e["start"] : e["end"]] for row in rows for e in entities(row)]
+    made: dict[str, Row] = {}
+    for _ in range(10 * count):
+        words = sentences[index := rng.randrange(len(rows))]
+        if len(words) < 3:
+            continue
+        at = rng.randrange(1, len(words) - 1)
+        other, other_at = rng.choice(places[words[at]])
+        joined = rng.choice((words[:at] + other[other_at:], other[:other_at] + words[at:]))
+        if joined in (words, other) or not 4 <= len(joined) <= 16:
+            continue
+        text, *rest = (pattern := " ".join(joined)).split(_NAME)
+        found = []
+        for part in rest:
+            name = rng.choice(names)
+            found.append({"start": len(text), "end": len(text) + len(name)})
+            text += name + part
+        if found:
+            made[pattern] = {"text": text, "lang": rows[index]["lang"], "entities": found}
+        if len(made) == count:
+            break
+    return list(made.values())

@@ -1,0 +1,76 @@
+"""Train the BiGRU on labelled headlines and on what the vote made of others."""
+
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from sklearn.metrics import f1_score
+
+from newsvane.model.bigru import COLUMNS
+from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
+from newsvane_training.bigru.fitting import logits_of
+from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
+from newsvane_training.headlines.examples import as_taught, examples_of, not_a_company, varied
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    companies: list[Row]  # to one guide, with every company marked
+    others: list[Row]
+
+    @classmethod
+    def of(cls, data: Data) -> "Labelled":
+        others = data.labelled("train", "sentfin", "ecosent", "finentity")
+        others += data.labelled("train", "twitter_financial_news")[::3]
+        return cls(data.labelled("train", *COMPANY_SETS, "invented") + data.added(), others)
+
+    def names(self) -> list[str]:
+        return sorted({row["text"][e["start"] : e["end"]] for row in self.companies for e in row["entities"]})
+
+
+def examples(labelled: Labelled, taught: Sequence[Row], copies: int, seed: int = 0) -> list[Example]:
+    """Each taught row once, and each labelled row in so many variations."""
+    rng, names = random.Random(seed), labelled.names()
+    made: list[Example] = []
+    for copy in range(copies):
+        for row in map(as_taught, labelled.companies):
+            made += examples_of(varied(row, names, rng) if copy else row, companies=True)
+            made += not_a_company(row, rng)
+        for row in map(as_taught, labelled.others):
+            made += examples_of(varied(row, names, rng) if copy else row)
+    for row in taught:
+        made += examples_of(varied(row, names, rng))
+    return made
+
+
+def train(network: Network, made: Sequence[Example], schedule: Schedule, data: Data) -> None:
+    """Fit, then set on the dev rows how sure the model is and how readily it calls news material."""
+
+    def dev(*sets: str) -> list[Example]:
+        return [e for row in data.labelled("dev", *sets) for e in examples_of(as_taught(row))]
+
+    everything = dev(*COMPANY_SETS, "sentfin", "ecosent")
+    fit(network, made, everything, schedule, on_epoch=lambda epoch: log.info("student: %s", epoch))
+    calibrate(network, everything)
+    _serve_alerts(network, [example for example in dev(*COMPANY_SETS) if example.span])
+
+
+@torch.no_grad()
+def _serve_alerts(network: Network, dev: Sequence[Example]) -> None:
+    """Shift "minor" so that the likeliest gravity gives the best F1 for "worth an alert".
+
+    Unshifted, minor wins at 40% against 35% and 25%, though an alert is then the better guess.
+    """
+    encoded = network.encode(dev)
+    logits = logits_of(network, encoded).numpy()
+    worth = encoded.targets[:, COLUMNS["gravity"]][:, 1:].any(1)
+    negative, gravity = logits[:, COLUMNS["company"]].argmax(1) == 0, logits[:, COLUMNS["gravity"]]
+    shifts = np.linspace(-1.5, 1, 26)
+    scores = [f1_score(worth, negative & (gravity[:, 0] + s < gravity[:, 1:].max(1))) for s in shifts]
+    smoothed = np.convolve(scores, np.ones(7), "same")  # a lone peak would be noise
+    network.heads.bias[COLUMNS["gravity"].start] += float(shifts[smoothed.argmax()])

@@ -1,0 +1,139 @@
+"""The teacher: a multilingual transformer, fine-tuned to read every masked name in one pass."""
+
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer
+
+from newsvane.model import GRAVITIES, LABELS, RISKS
+from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, entities
+from newsvane_training.headlines.measuring import Truth
+from newsvane_training.precision import quickest_floats
+
+BASE = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+LAYERS, FROZEN = 10, 4  # of the base's 12: the top two serve its own task, sentence similarity
+BATCH, RATE, HEAD_RATE = 32, 1e-4, 1e-3
+MASK_HEADS = [len(LABELS), len(RISKS), len(GRAVITIES)]
+log = logging.getLogger(__name__)
+
+
+class Teacher(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(BASE)
+        self.body: Any = AutoModel.from_pretrained(
+            BASE, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+        )
+        self.body.encoder.layer = self.body.encoder.layer[:LAYERS]
+        self.body.embeddings.requires_grad_(False)
+        self.body.encoder.layer[:FROZEN].requires_grad_(False)
+        width = self.body.config.hidden_size
+        self.tone = nn.Linear(width, len(LABELS))
+        self.company = nn.Linear(2 * width, sum(MASK_HEADS))
+
+    def encode(self, row: Row) -> list[int]:
+        text = row["text"]
+        for entity in reversed(entities(row)):
+            text = text[: entity["start"]] + self.tokenizer.mask_token + text[entity["end"] :]
+        return list(self.tokenizer(text)["input_ids"])
+
+    def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of each row's tone, and of each mask in reading order."""
+        present = ids != self.tokenizer.pad_token_id
+        return self.read(ids, self.body(input_ids=ids, attention_mask=present).last_hidden_state)
+
+    def read(self, ids: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
+        present = ids != self.tokenizer.pad_token_id
+        mean = (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+        rows, places = (ids == self.tokenizer.mask_token_id).nonzero(as_tuple=True)
+        return self.tone(mean), self.company(torch.cat([states[rows, places], mean[rows]], 1))
+
+    def pad(self, encoded: Sequence[list[int]]) -> Tensor:
+        tensors = [torch.tensor(ids) for ids in encoded]
+        return nn.utils.rnn.pad_sequence(tensors, True, self.tokenizer.pad_token_id)
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
+
+
+def _batches(lengths: Sequence[int], rng: random.Random) -> Iterator[list[int]]:
+    order = sorted(range(len(lengths)), key=lambda i: lengths[i] + rng.random() * 1.5)
+    batches = [order[i : i + BATCH] for i in range(0, len(order), BATCH)]
+    yield from rng.sample(batches, len(batches))
+
+
+def _loss(tone: Tensor, company: Tensor, rows: Sequence[Row]) -> Tensor:
+    truth = Truth.of(rows)
+    label, risk, gravity = company.split(MASK_HEADS, 1)
+    heads = (
+        (0.6, tone, truth.tone),
+        (1, label, truth.company),
+        (0.3, risk, truth.risk),
+        (0.6, gravity, truth.gravity),
+    )
+    losses = [
+        share * functional.cross_entropy(logits, torch.from_numpy(classes), reduction="sum", ignore_index=-1)
+        for share, logits, classes in heads
+    ]
+    return torch.stack(losses).sum() / BATCH
+
+
+def fine_tune(passes: Sequence[Sequence[Row]], checkpoint: Path, seed: int = 0) -> Teacher:
+    """Train on each pass of rows in turn, going on from the checkpoint if there is one."""
+    torch.manual_seed(seed)
+    teacher, rng = Teacher(), random.Random(seed)
+    steps = []
+    for rows in passes:
+        encoded = [teacher.encode(row) for row in rows]
+        for batch in _batches([len(ids) for ids in encoded], rng):
+            steps.append(([rows[i] for i in batch], [encoded[i] for i in batch]))
+    body = [p for p in teacher.body.parameters() if p.requires_grad]
+    heads = [*teacher.tone.parameters(), *teacher.company.parameters()]
+    optimiser = torch.optim.AdamW([{"params": body}, {"params": heads}], betas=(0.9, 0.98), fused=True)
+    done = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        teacher.load_state_dict(saved["weights"], strict=False)
+        optimiser.load_state_dict(saved["optimiser"])
+        done = saved["step"]
+    losses = []
+    for step, (rows, encoded) in enumerate(steps[done:], done + 1):
+        share = min(step / 60, 1.0, (1.01 - step / len(steps)) / 0.8)
+        for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
+            group["lr"] = rate * share
+        with quickest_floats():
+            loss = _loss(*teacher(teacher.pad(encoded)), rows)
+        loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % 20 == 0:
+            log.info("teacher: step %d of %d, loss %.3f", step, len(steps), np.mean(losses[-20:]))
+        if step % 200 == 0 or step == len(steps):
+            state = {"weights": teacher.trained_weights(), "optimiser": optimiser.state_dict()}
+            torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+    return teacher
+
+
+def passes_of(data: Data) -> list[list[Row]]:
+    """Everything once; then the rows that matter most, again and last."""
+    company = data.labelled("train", *COMPANY_SETS)
+    named, bare = [r for r in company if r["entities"]], [r for r in company if not r["entities"]]
+    sentfin, ecosent = data.labelled("train", "sentfin"), data.labelled("train", "ecosent")
+    others = data.labelled("train", "invented") + data.labelled("train", "twitter_financial_news")[::8]
+    added = [row for row in data.added() if row["entities"]]
+    passes = (named + bare[::2] + sentfin + ecosent + others, named + added + sentfin[::2] + ecosent[::4])
+    return [[row for row in rows if _apart(entities(row))] for rows in passes]
+
+
+def _apart(names: Sequence[Row]) -> bool:
+    return all(one["end"] <= other["start"] for one, other in pairwise(names))

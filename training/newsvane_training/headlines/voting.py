@@ -1,0 +1,129 @@
+"""Label headlines by a vote of the teacher, run in 8 bits, and the linear models."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from onnx import TensorProto, helper
+from scipy.special import log_softmax, softmax
+from torch import nn
+
+from newsvane.model.predictions import Floats, Ints
+from newsvane.model.rows import groups
+from newsvane_training.bigru.scan import Graph
+from newsvane_training.headlines.data import Row, entities
+from newsvane_training.headlines.linear import Linear, features
+from newsvane_training.headlines.measuring import Truth, texts_and_spans
+from newsvane_training.headlines.teacher import MASK_HEADS, Teacher
+
+HEADS = ("tone", "company", "risk", "gravity")
+Opinion = dict[str, Floats]  # for each head, logits: of each row for the tone, else of each name
+_CONTRIB = "com.microsoft"
+
+
+def quantised(layers: Sequence[Any], width: int, heads: int) -> onnxruntime.InferenceSession:
+    """The teacher's layers, for rows of equal length. About twice as fast as in floats."""
+    op = Graph("teacher")
+
+    def linear(layer: nn.Linear, values: str) -> str:
+        weight = layer.weight.detach().numpy().T
+        units = np.abs(weight).max(0) / 63  # 7 bits, or sums overflow on processors without VNNI
+        constants = map(op.constant, ((weight / units).round().astype(np.int8), units))
+        bias = op.constant(layer.bias.detach().numpy())
+        return op("DynamicQuantizeMatMul", values, *constants, "", bias, domain=_CONTRIB)
+
+    def residual(block: Any, values: str, before: str) -> str:
+        scale, shift = (op.constant(p.detach().numpy()) for p in block.LayerNorm.parameters())
+        total = op("Add", linear(block.dense, values), before)
+        return op("LayerNormalization", total, scale, shift, epsilon=block.LayerNorm.eps)
+
+    states = "states"
+    for layer in layers:
+        own = layer.attention.self
+        parts = [linear(part, states) for part in (own.query, own.key, own.value)]
+        attended = op("MultiHeadAttention", *parts, num_heads=heads, domain=_CONTRIB)
+        states = residual(layer.attention.output, attended, states)
+        wide = op("Gelu", linear(layer.intermediate.dense, states), domain=_CONTRIB)
+        states = residual(layer.output, wide, states)
+    ends = [
+        [helper.make_tensor_value_info(n, TensorProto.FLOAT, ("rows", "steps", width))]
+        for n in ("states", states)
+    ]
+    graph = helper.make_graph(op.nodes, "teacher", ends[0], ends[1], op.constants)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+class FastTeacher:
+    def __init__(self, teacher: Teacher) -> None:
+        self._teacher, config = teacher.eval(), teacher.body.config
+        self._session = quantised(teacher.body.encoder.layer, config.hidden_size, config.num_attention_heads)
+
+    @torch.no_grad()
+    def opinion(self, rows: Sequence[Row]) -> Opinion:
+        encoded = [self._teacher.encode(row) for row in rows]
+        tones, named = np.zeros((len(rows), 3), np.float32), {}
+        for group in groups(np.array([len(ids) for ids in encoded]), 32, 256, 0):
+            ids = torch.tensor([encoded[i] for i in group])
+            embedded = self._teacher.body.embeddings(input_ids=ids).numpy()
+            states = torch.from_numpy(self._session.run(None, {"states": embedded})[0])
+            tone, company = self._teacher.read(ids, states)
+            tones[group] = tone.numpy()
+            named |= zip(group, company.split([len(entities(rows[i])) for i in group]), strict=True)
+        parts = torch.cat([named[i] for i in range(len(rows))]).split(MASK_HEADS, 1)
+        return dict(zip(HEADS, (tones, *(part.numpy() for part in parts)), strict=True))
+
+
+def _by_head(rows: Sequence[Row]) -> dict[str, Any]:
+    counts = features(*texts_and_spans(rows))
+    return dict.fromkeys(HEADS, counts[len(rows) :]) | {"tone": counts[: len(rows)]}
+
+
+class Linears:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        truth = Truth.of(rows)
+        self._models = {head: Linear(counts, getattr(truth, head)) for head, counts in _by_head(rows).items()}
+
+    def opinion(self, rows: Sequence[Row]) -> Opinion:
+        return {head: self._models[head].log_probabilities(counts) for head, counts in _by_head(rows).items()}
+
+
+def shares_of(opinions: Sequence[Opinion], dev: Sequence[Row]) -> dict[str, tuple[float, ...]]:
+    """For each head, the weights of the opinions that best predict held-out rows."""
+
+    def best(logits: Floats, classes: Ints) -> tuple[float, ...]:
+        logits, classes = logits[:, classes >= 0], classes[classes >= 0]
+        return max(
+            product((np.arange(25) / 20).tolist(), repeat=len(logits)),
+            key=lambda shares: log_softmax(np.tensordot(shares, logits, 1), 1)[
+                range(len(classes)), classes
+            ].sum(),
+        )
+
+    truth = Truth.of(dev)
+    return {head: best(np.array([o[head] for o in opinions]), getattr(truth, head)) for head in HEADS}
+
+
+def vote(rows: Sequence[Row], opinions: Sequence[Opinion], shares: dict[str, tuple[float, ...]]) -> list[Row]:
+    """The rows, with probabilities for the tone and for each name."""
+    voted = {
+        head: iter(softmax(np.tensordot(shares[head], [o[head] for o in opinions], 1), 1).round(3).tolist())
+        for head in HEADS
+    }
+    return [
+        {
+            "text": row["text"],
+            "tone": next(voted["tone"]),
+            "entities": [
+                {"start": e["start"], "end": e["end"]} | {head: next(voted[head]) for head in HEADS[1:]}
+                for e in entities(row)
+            ],
+        }
+        for row in rows
+    ]
