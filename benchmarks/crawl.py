@@ -42,7 +42,7 @@ SUMMARY = "&lt;p&gt;" + "De omzet daalde in het derde kwartaal, meldt het bedrij
 ROUNDS = [
     (f"First poll, {ITEMS} items in each", 0, False),
     ("304 Not Modified", 0, True),
-    ("The same body again", 0, False),
+    ("The same items under a new build date", 0, False),
     ("One new item in each", 1, True),
     ("Another new item in each", 2, True),
     ("And another", 3, True),
@@ -61,7 +61,8 @@ def feed(number, gained):
         f"<pubDate>{format_datetime(START + timedelta(seconds=n * 4000 + number))}</pubDate></item>"
         for n in range(gained + ITEMS, gained, -1)
     )
-    return f"<rss><channel><title>Site</title><language>nl</language>{items}</channel></rss>".encode()
+    head = f"<title>Site</title><language>nl</language><lastBuildDate>{datetime.now(UTC)}</lastBuildDate>"
+    return f"<rss><channel>{head}{items}</channel></rss>".encode()
 
 
 def sitemap(count):
@@ -73,7 +74,8 @@ def sitemap(count):
         for n in range(count)
     )
     news = "http://www.google.com/schemas/sitemap-news/0.9"
-    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:n="{news}">{urls}</urlset>'.encode()
+    spaces = f'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:n="{news}"'
+    return f"<urlset {spaces}>{urls}</urlset>".encode()
 
 
 def serve(pipe, current_round, urls):
@@ -132,10 +134,8 @@ async def crawl(settings, hosts, current_round, options):
                     await asyncio.sleep(0.2)
                 cpu = time.process_time() - cpu
                 assert all(polled.health.state == "ok" for polled in poller.polled.values())
-                each = cpu / len(urls) * 1000
-                print(
-                    f"| {name} | {poller.new_items - before:,} | {cpu:.1f} | {each:,.1f} | {peak_megabytes():.0f} |"
-                )
+                new, each = poller.new_items - before, cpu / len(urls) * 1000
+                print(f"| {name} | {new:,} | {cpu:.1f} | {each:,.1f} | {peak_megabytes():.0f} |")
 
             print("| Round | Published | CPU s | CPU ms a source | Peak MB so far |\n|---|--:|--:|--:|--:|")
             for current_round.value, (name, *_) in enumerate(ROUNDS):

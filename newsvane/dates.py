@@ -47,6 +47,8 @@ _ZONES = {
 }
 _REGIONS = {"et": "America/New_York", "ct": "America/Chicago", "pt": "America/Los_Angeles"}
 
+# Most feeds' dates, to the letter. The shapes below read them too, at three times the cost.
+_RFC_822 = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT)")
 _WORD = r"[^\W\d_]+"
 _TIME = (
     r"(?:(?:[\s,|-]+(?:(?:at|om|à|a)\s+)?|t)(?P<hour>\d\d?)"
@@ -85,6 +87,8 @@ def parse_date(
     try:
         if epoch := _EPOCH.fullmatch(text):
             return datetime.fromtimestamp(int(epoch[1]), UTC)
+        if (exact := _RFC_822.fullmatch(text)) and (month := _MONTHS.get(exact[2].lower())):
+            text = f"{exact[3]}-{month:02}-{exact[1]}T{exact[4]}{exact[5] or 'Z'}"
         when = datetime.fromisoformat(text)
     except ValueError:
         if day_first is None:

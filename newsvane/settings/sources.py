@@ -19,14 +19,17 @@ _KINDS = {
     **dict.fromkeys(["rss", "atom", "rdf", "json", "feed", "sitemap", "site", "headlines"], "news"),
     "review": "reviews",
 }
+_TAG = re.compile(r"[a-z]{2}(-[a-z0-9]{1,8}){0,3}")
 _zones: dict[str, str] = {}
 
 
 def language_tag(text: str | None) -> str | None:
     """`nl` for "Dutch" and `en-gb` for "en_GB"; None for what names no language."""
-    tag = (text or "").strip().lower().replace("_", "-")
+    if not text:
+        return None
+    tag = text.strip().lower().replace("_", "-")
     tag = _LANGUAGES.get(tag, tag)
-    return tag if re.fullmatch(r"[a-z]{2}(-[a-z0-9]+)*", tag) else None
+    return tag if _TAG.fullmatch(tag) else None
 
 
 class Selectors(Section):

@@ -171,9 +171,11 @@ def test_the_language():
 
 
 def test_atom_rdf_and_json_feed():
-    atom = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:m="urn:m" xml:lang="fr" xml:base="https://x.example/">
+    atom = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:m="urn:m"
+        xml:lang="fr" xml:base="https://x.example/">
         <entry><m:title>Photo</m:title><title type="xhtml"><div xmlns="urn:x">Un <i>titre</i></div></title>
-        <link rel="replies" href="/no"/><link href="a"/><updated>2026-03-10T08:15:00Z</updated></entry></feed>"""
+        <link rel="replies" href="/no"/><link href="a"/>
+        <updated>2026-03-10T08:15:00Z</updated></entry></feed>"""
     rdf = """<rdf:RDF xmlns:rdf="urn:rdf" xmlns="http://purl.org/rss/1.0/"><channel>
         <dc:language>fr</dc:language></channel>
         <item><title>Un titre</title><link>https://x.example/a</link>

@@ -72,6 +72,16 @@ def test_only_news_and_edits_are_published(crawl, site):
     assert crawl.poll() == []
 
 
+def test_a_new_build_date_alone_is_not_parsed(crawl, site, monkeypatch):
+    site.pages["/feed"] = rss(("A", "a", DATE))
+    crawl.poll()
+    site.pages["/feed"] = site.pages["/feed"].replace(
+        "<channel>", "<channel><lastBuildDate>now</lastBuildDate>"
+    )
+    monkeypatch.delattr("newsvane_spiders.reading.visit.parse")
+    assert crawl.poll() == [] and crawl.health.state == "ok"
+
+
 def test_two_sources_do_not_take_turns_with_one_article(crawl, site):
     for round in range(3):
         site.pages |= {f"/{n}": rss((f"Title {n}", "a", DATE)) + " " * round for n in (1, 2)}

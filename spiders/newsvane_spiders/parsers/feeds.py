@@ -10,7 +10,7 @@ from newsvane_spiders.errors import SourceError
 from newsvane_spiders.parsers.document import Document, Feed, Origin, language_code
 from newsvane_spiders.parsers.links import host_name, web_link
 from newsvane_spiders.parsers.markup import Element, read_xml, split_name, text_of
-from newsvane_spiders.parsers.text import clean, labels
+from newsvane_spiders.parsers.text import clean, label, labels
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 # Their `title` or `link` is the item's. Media RSS's or iTunes's is a picture's or an episode's.
@@ -84,9 +84,7 @@ def parse_feed(text: str, origin: Origin) -> Document:
 def _about(origin: Origin, title: str | None, link: str | None, lang: str | None) -> Feed:
     home = web_link(link, None)
     # The user's word comes first: many feeds keep their software's default language.
-    return Feed(
-        clean(title, limit=200), host_name(home), origin.url or home, origin.source.lang or language_tag(lang)
-    )
+    return Feed(label(title), host_name(home), origin.url or home, origin.source.lang or language_tag(lang))
 
 
 def _feed(headlines: list[Headline], items: int) -> Document:
@@ -130,7 +128,7 @@ def _publisher(fields: _Fields) -> str | None:
         source = fields.foreign.get("source")
     elif len(source):
         source = _Fields(source).first("title")
-    name = clean(text_of(source), limit=200)
+    name = label(text_of(source))
     return name if name and "://" not in name else None
 
 

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 
 from newsvane.records import Headline
 from newsvane.settings.sources import language_tag
 from newsvane_spiders.parsers.document import Document, Link, Origin, language_code
 from newsvane_spiders.parsers.links import web_link
 from newsvane_spiders.parsers.markup import Element, read_xml, split_name, text_of
-from newsvane_spiders.parsers.text import clean, labels
+from newsvane_spiders.parsers.text import clean, label, labels
 
 _OLDEST = datetime.min.replace(tzinfo=UTC)
 _DATE_IN_ADDRESS = re.compile(r"(?<!\d)(20\d\d)[-/_]?(0[1-9]|1[0-2])(?:[-/_]?([0-3]\d))?(?!\d)")
-_language = lru_cache(maxsize=64)(language_tag)
 
 
 def parse_sitemap(text: str, origin: Origin) -> Document:
@@ -45,12 +43,12 @@ def _headline(element: Element, origin: Origin) -> Headline | None:
     title = clean(fields.get("title"))
     if not title:
         return None
-    lang = _language(fields.get("language")) or origin.source.lang
+    lang = language_tag(fields.get("language")) or origin.source.lang
     url = web_link(fields.get("loc"), origin.url)
     return Headline(
         title=title,
         url=url,
-        source=origin.publisher(clean(fields.get("name"), limit=200), url),
+        source=origin.publisher(label(fields.get("name")), url),
         lang=language_code(lang),
         published_at=origin.date(fields.get("publication_date"), lang)
         or origin.date(fields.get("lastmod"), lang),

@@ -3,6 +3,7 @@
 import codecs
 import html
 import re
+from functools import lru_cache
 from html.entities import html5
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
@@ -70,6 +71,14 @@ def clean(text: str | None, markup: bool = True, limit: int = _LONGEST_TITLE) ->
     return " ".join(text.split())
 
 
+def label(text: str | None) -> str:
+    """A name or a keyword. The same few recur, so their cleaning is kept."""
+    return _label(text[:400]) if text else ""
+
+
+_label = lru_cache(maxsize=4096)(clean)
+
+
 def labels(texts: list[str]) -> tuple[str, ...]:
     """Keywords or genres: each once, and not without end."""
-    return tuple(dict.fromkeys(label for text in texts[:50] if (label := clean(text, limit=200))))
+    return tuple(dict.fromkeys(filter(None, map(label, texts[:50]))))

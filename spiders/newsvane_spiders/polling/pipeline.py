@@ -20,6 +20,7 @@ from newsvane.settings.servers import Topic
 from newsvane_spiders.polling.state import State
 
 _BATCH = 2000
+_GATHER = 0.05  # A request to Kafka costs as much as a poll, so polls that end together share one.
 _CHECK_EVERY = 4
 _TIMEOUT_MS = 10_000
 
@@ -63,6 +64,7 @@ class KafkaPipeline:
                     fcntl.flock(lock, fcntl.LOCK_UN)
                     if not last_round:
                         self._woken.wait(_CHECK_EVERY if self._producer else 1)
+                        time.sleep(_GATHER)
         except Exception as error:
             self.failure = error
         finally:

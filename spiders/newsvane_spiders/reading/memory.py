@@ -1,7 +1,8 @@
 """What the crawler remembers of a page, and the decisions that rest on it."""
 
+import re
 from datetime import datetime
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ from newsvane_spiders.parsers.detect import wording
 from newsvane_spiders.parsers.document import Kind, Link, Record
 from newsvane_spiders.web.addresses import Reach
 
+_FIRST_ITEM = re.compile(rb"<(?:item|entry)[\s>]")
 _PRINT_BYTES = 8
 _MAX_NOT_MODIFIED = 4
 
@@ -49,8 +51,10 @@ def conditions(memory: Memory | None, now: datetime) -> dict[str, str]:
     return headers
 
 
-def body_digest(body: bytes) -> bytes:
-    return blake2b(body, digest_size=16).digest()
+def body_digest(body: bytes, kind: Kind) -> bytes:
+    """A feed counts from its first item: above that, many print the time of each request."""
+    first = _FIRST_ITEM.search(body) if kind == "feed" and b"{" not in body[:8] else None
+    return sha256(memoryview(body)[first.start() if first else 0 :]).digest()
 
 
 def fingerprint(record: Record) -> bytes:

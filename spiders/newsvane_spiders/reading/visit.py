@@ -55,8 +55,7 @@ class Visitor:
         etag, modified = answer.headers.get("ETag"), answer.headers.get("Last-Modified")
         unmoved = old is not None and bool(etag or modified) and (etag, modified) == (old.etag, old.modified)
         stuck = unmoved and old is not None and old.stuck
-        digest = body_digest(body)
-        if old and old.body == digest and old.kind != "site":
+        if old and old.kind != "site" and old.body == body_digest(body, old.kind):
             return [], replace(old, etag=etag, modified=modified, not_modified=0, stuck=stuck)
         origin = Origin(self._source, answer.url)
         job = (body, origin, self._web.max_bytes, answer.headers.get("Content-Type"))
@@ -73,7 +72,7 @@ class Visitor:
         records, prints = compare(document.records, old)
         return records, Memory(
             kind=document.kind,
-            body=digest,
+            body=body_digest(body, document.kind),
             checked=0,
             reach=answer.reach,
             prints=prints,
@@ -97,7 +96,7 @@ class Visitor:
         return links
 
     def _worth_reading(self, links: list[Link]) -> list[Link]:
-        """An index's sitemaps: for an archive those that are recent enough, else as many as one poll reads."""
+        """An index's sitemaps: for an archive the recent enough, else as many as one poll reads."""
         if since := self._since:
             # A date without a time may be a day early.
             return [link for link in links if since - (link.changed_at or since) < timedelta(days=1)]
