@@ -85,7 +85,7 @@ _CONFIG_LENGTH = 8
 
 def rev_origin(fetched_ms: int, timestamp_ms: int, offset: int, partition: int) -> str:
     """The start of a `rev`, which orders the inputs of one article. Fixed widths make it sort as text."""
-    return f"{fetched_ms:012x}{timestamp_ms:012x}{offset:012x}{partition:04x}"
+    return (fetched_ms << 112 | timestamp_ms << 64 | offset << 16 | partition).to_bytes(20).hex()
 
 
 def rev_scoring(config_offset: int, model: str) -> str:

@@ -17,7 +17,7 @@ MAX_NAME = 512
 """Characters of an id, a source or a subject."""
 
 _CLOCK_SKEW = 300
-_YEAR_1900 = -2_208_988_800  # Earlier dates are placeholders, such as Go's zero time.
+_PLACEHOLDERS = datetime(1900, 1, 1, tzinfo=UTC)  # Earlier dates, such as Go's zero time, are no dates.
 
 Input = TypeVar("Input", Headline, Review)
 Stamp = tuple[str, str, datetime, datetime]
@@ -68,22 +68,28 @@ def _too_long(field: str, limit: int) -> str:
 
 def stamp(record: Headline | Review, timestamp_ms: int, offset: int = 0, partition: int = 0) -> Stamp:
     """A time that is missing, or in the future, comes from the Kafka record, so a replay gives the same."""
-    timestamp_ms = max(timestamp_ms, 0)
+    fetched, published = record.fetched_at, record.published_at
+    if not 0 <= timestamp_ms < 2**47:
+        timestamp_ms = 0
     received = timestamp_ms / 1000
-    fetched = record.fetched_at and _utc(record.fetched_at, 0, received + 86_400)
-    if fetched is None:
-        fetched, fetched_ms = datetime.fromtimestamp(received, UTC), timestamp_ms
-    else:
-        fetched_ms = round(fetched.timestamp() * 1000)
-    latest = max(fetched_ms, timestamp_ms) / 1000 + _CLOCK_SKEW
-    published = (record.published_at and _utc(record.published_at, _YEAR_1900, latest)) or fetched
+    if fetched is not None and fetched.tzinfo is not UTC:
+        fetched = _utc(fetched)
+    if fetched is None or not 0 <= (seconds := fetched.timestamp()) <= received + 86_400:
+        fetched, seconds = datetime.fromtimestamp(received, UTC), received
+    if published is not None and published.tzinfo is not UTC:
+        published = _utc(published)
+    if (
+        published is None
+        or published < _PLACEHOLDERS
+        or (published > fetched and published.timestamp() > max(seconds, received) + _CLOCK_SKEW)
+    ):
+        published = fetched
     id = record.id or (headline_id(record) if isinstance(record, Headline) else review_id(record))
-    return id, rev_origin(fetched_ms, timestamp_ms, offset, partition), published, fetched
+    return id, rev_origin(int(seconds * 1000 + 0.5), timestamp_ms, offset, partition), published, fetched
 
 
-def _utc(when: datetime, earliest: float, latest: float) -> datetime | None:
-    if when.tzinfo is None:
-        when = when.replace(tzinfo=UTC)
-    if not earliest <= when.timestamp() <= latest:
+def _utc(when: datetime) -> datetime | None:
+    try:
+        return when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)
+    except OverflowError:
         return None
-    return when if when.tzinfo is UTC else when.astimezone(UTC)

@@ -97,6 +97,12 @@ def kafka_errors(settings: Settings, doing: str) -> Iterator[None]:
     """Turns a client's errors into a denial, which waiting cannot mend, or an outage, which it can."""
     try:
         yield
+    except asyncio.CancelledError as error:
+        # When a connection breaks, aiokafka cancels futures that its callers await.
+        task = asyncio.current_task()
+        if task is None or task.cancelling():
+            raise
+        raise UnavailableError(f"Kafka at {settings.kafka.servers} hung up when asked to {doing}.") from error
     except Exception as error:
         name = type(error).__name__
         where = f"Kafka at {settings.kafka.servers}"

@@ -65,7 +65,9 @@ async def read_gap(store: Store, view: str) -> Gap | None:
 
 async def is_whole(store: Store, view: str) -> bool:
     """False while a loss awaits repair, and in an emptied Redis that no batch has reached yet."""
-    pipe = store.redis.pipeline().exists(store.key("positions", view)).exists(store.key("gap", view))
+    pipe = store.redis.pipeline()
+    pipe.exists(store.key("positions", view))
+    pipe.exists(store.key("gap", view))
     return bool(await pipe.execute() == [1, 0])
 
 

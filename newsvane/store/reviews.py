@@ -23,7 +23,9 @@ def remember_reviews(store: Store, pipe: Pipeline, reviews: Sequence[ScoredRevie
     for company_id, members in by_company.items():
         key = store.key("reviews", "latest", company_id)
         # Twice the number shown, since a review's earlier versions stay until they are pushed out.
-        pipe.zadd(key, members).zremrangebyrank(key, 0, -2 * KEPT - 1).expire(key, REMEMBER)
+        pipe.zadd(key, members)
+        pipe.zremrangebyrank(key, 0, -2 * KEPT - 1)
+        pipe.expire(key, REMEMBER)
 
 
 async def read_reviews(store: Store, company_id: str, limit: int = KEPT) -> list[ScoredReview]:

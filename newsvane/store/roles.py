@@ -29,7 +29,10 @@ class LiveRole(msgspec.Struct):
 async def announce(store: Store, probes: Probes) -> None:
     me = LiveRole(probes.role, probes.url, not probes.problems, dict(probes.problems), time.time())
     key = store.key("roles")
-    await store.redis.pipeline().hset(key, _PROCESS, encode(me)).expire(key, _GONE_AFTER).execute()
+    pipe = store.redis.pipeline()
+    pipe.hset(key, _PROCESS, encode(me))
+    pipe.expire(key, _GONE_AFTER)
+    await pipe.execute()
 
 
 async def withdraw(store: Store) -> None:

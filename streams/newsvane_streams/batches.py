@@ -10,6 +10,7 @@ from collections.abc import AsyncIterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Protocol
 
 import faust
@@ -125,18 +126,19 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _agent(self, jobs: AsyncIterable[_Job]) -> None:
         async for job in jobs:
-            failure = None
+            # Any failure makes `run` start a new consumer, which takes the batch again.
+            failure: Exception | None = RuntimeError("The agent was stopped in the midst of a batch.")
             try:
-                async with asyncio.timeout(None if self._owned else _GRACE) as self._deadline:
-                    await self._patience.until_done(self._source.group, lambda job=job: self._process(job))  # type: ignore[misc]
-            except TimeoutError:
-                pass  # Given up uncommitted, for the partitions' next owner.
+                with suppress(TimeoutError):  # Given up uncommitted, for the partitions' next owner.
+                    async with asyncio.timeout(None if self._owned else _GRACE) as self._deadline:
+                        await self._patience.until_done(self._source.group, partial(self._process, job))
+                failure = None
             except Exception as error:
                 failure = error
             finally:
                 self._deadline = None
-            if not job.done.done():
-                job.done.set_exception(failure) if failure else job.done.set_result(None)
+                if not job.done.done():
+                    job.done.set_exception(failure) if failure else job.done.set_result(None)
 
     async def _process(self, job: _Job) -> None:
         if not self._restored:
@@ -170,7 +172,8 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
         if self._uncommitted:
             with suppress(UnavailableError), kafka_errors(self._settings, f"commit as {self._source.group}"):
                 async with asyncio.timeout(_GRACE):
-                    await self._consumer.commit(self._uncommitted)
+                    # Shielded, as cancelling it can cancel a future that the consumer's own tasks await.
+                    await asyncio.shield(self._consumer.commit(self._uncommitted))
                 self._uncommitted = {}
 
     def _measure(self, job: _Job, tick: bool) -> None:

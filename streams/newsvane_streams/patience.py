@@ -14,13 +14,13 @@ from newsvane.store.connection import redis_errors
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
-_RECOVERED_AFTER = 20
+_RECOVERED_AFTER = 3
 
 
 class Patience:
     def __init__(self, settings: Settings, probes: Probes) -> None:
         self._settings, self._problems = settings, probes.problems
-        self._waiting: set[str] = set()
+        self._waiting: dict[str, str] = {}  # For each subject, the server that it waits for.
 
     async def until_done(
         self, subject: str, attempt: Callable[[], Awaitable[Result]], endless: bool = False
@@ -37,11 +37,10 @@ class Patience:
                 with kafka_errors(self._settings, f"serve {subject}"), redis_errors():
                     result = await attempt()
             except UnavailableError as error:
-                if not self._waiting:  # One outage fails several tasks.
+                server = "Redis" if str(error).startswith("Redis") else "Kafka"
+                if server not in self._waiting.values():  # One outage fails several tasks.
                     log.warning("%s. Waiting for it.", str(error).rstrip("."))
-                self._waiting.add(subject)
-                if not endless:  # The role's own check of its servers tells when they are back.
-                    self._problems[subject] = str(error)
+                self._waiting[subject], self._problems[subject] = server, str(error)
             except NewsvaneError:
                 raise
             except Exception as error:
@@ -59,6 +58,6 @@ class Patience:
 
     def _recovered(self, subject: str) -> None:
         self._problems.pop(subject, None)
-        if self._waiting == {subject}:
-            log.info("Kafka and Redis answer again.")
-        self._waiting.discard(subject)
+        server = self._waiting.pop(subject, None)
+        if server and server not in self._waiting.values():
+            log.info("%s answers again.", server)

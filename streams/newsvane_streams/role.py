@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import faust
+import faust.app.base
 
 from newsvane.config.log import ConfigLog, follow_config
 from newsvane.errors import NewsvaneError, UnavailableError
@@ -48,7 +49,7 @@ Build = Callable[[Role], Awaitable[list[Source]]]
 class _App(faust.App):
     logger = logging.getLogger("faust")
 
-    class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc, name-defined]
+    class BootStrategy(faust.app.base.BootStrategy):
         enable_kafka = False
         enable_web = False
         enable_sensors = False

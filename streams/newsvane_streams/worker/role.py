@@ -37,7 +37,8 @@ class Worker:
         pipe = role.store.redis.pipeline()
         outputs.queue_counts(role.store, pipe)
         advance(role.store, pipe, COUNTS, batch.spans)
-        *_, target = await pipe.get(self.history.target_key).execute()
+        pipe.get(self.history.target_key)
+        *_, target = await pipe.execute()
         if batch.records and int(target or 0) > config.offset:
             await self.history.revise(await role.config.catch_up(), outputs)
         self._measure(outputs)
