@@ -1,6 +1,7 @@
 """Logs go to standard error, as text or as JSON lines."""
 
 import logging
+import os
 from datetime import UTC, datetime
 
 from newsvane.records import encode
@@ -8,6 +9,9 @@ from newsvane.settings import Settings
 
 # These log every retry of an outage, which a role reports once; httpx would log addresses that hold secrets.
 _SILENCED = ("aiokafka", "kafka", "httpx", "httpcore")
+# A role's line about its own start. Under `up`, one greeting stands for them all.
+STARTED = logging.getLogger("newsvane.started")
+UNDER_UP = "NEWSVANE_UNDER_UP"
 
 
 class _Text(logging.Formatter):
@@ -41,5 +45,6 @@ def setup_logging(settings: Settings, role: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("newsvane", "newsvane_spiders", "newsvane_streams", "newsvane_services"):
         logging.getLogger(package).setLevel(logging.INFO)
+    STARTED.disabled = UNDER_UP in os.environ
     for library in _SILENCED:
         logging.getLogger(library).setLevel(logging.CRITICAL)

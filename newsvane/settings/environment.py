@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import Secret, SecretStr
+from pydantic import BaseModel, Secret, SecretStr
 from pydantic_core import to_jsonable_python
 
 from newsvane.settings import Settings
@@ -21,6 +21,10 @@ def as_environment(settings: Settings) -> dict[str, str]:
         for name, value in as_values(settings).items()
         if value is not None
     }
+
+
+def secrets_of(table: BaseModel) -> dict[str, str]:
+    return {key: value.get_secret_value() for key, value in table if isinstance(value, SecretStr)}
 
 
 def _plain(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ _FORMAT_FILE = "format"
 
 
 class Running(msgspec.Struct, kw_only=True):
-    """`settings` holds the kafka and redis tables that `up` uses or, for a demo, all of its settings."""
+    """`settings` holds the kafka and redis tables of `up` or, for a demo, all of them. It holds no secret."""
 
     pid: int
     url: str | None
@@ -59,14 +60,19 @@ def write_private(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
+def is_claimed(home: Path) -> bool:
+    """Whether an `up` holds the home's lock, which it does from before it is ready until it has ended."""
+    with suppress(OSError), (home / LOCK_FILE).open("rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
 def read_running(home: Path) -> Running | None:
-    """None unless an `up` holds the home's lock, so that what a killed one left behind is ignored."""
-    try:
-        with (home / LOCK_FILE).open("rb") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return msgspec.json.decode((home / RUNNING_FILE).read_bytes(), type=Running)
-    except OSError:
-        pass
+    """What a killed `up` left behind is ignored."""
+    with suppress(OSError):
+        if is_claimed(home):
+            return msgspec.json.decode((home / RUNNING_FILE).read_bytes(), type=Running)
     return None

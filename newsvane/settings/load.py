@@ -14,11 +14,12 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from newsvane.errors import NewsvaneError
 from newsvane.settings import Settings
-from newsvane.settings.environment import as_values
+from newsvane.settings.environment import as_values, secrets_of
 from newsvane.settings.home import SETTINGS_FILE, find_home, read_running
 
 log = logging.getLogger(__name__)
 Place = tuple[str | int, ...]
+DEMO_TABLES = ("kafka", "redis", "web")  # Those that a demo takes from the user's settings.
 # A line copied from a web page has no-break spaces around its key.
 _BEFORE_QUOTES = re.compile(r"^[^\"'\n]+", re.M)
 
@@ -45,12 +46,16 @@ def load_settings(home: Path | None = None) -> Settings:
     """The home's settings, with the servers of its running `up` where they name none."""
     home = find_home(home)
     running = read_running(home)
-    if running and running.demo:
-        log.warning("Using the demo that runs in %s, not your own data.", home)
-        return ExactSettings(**running.settings)
     settings = read_settings(home)
     if running is None:
         return settings
+    if running.demo:
+        log.warning("Using the demo that runs in %s, not your own data.", home)
+        tables = {
+            table: secrets_of(getattr(settings, table)) | running.settings.get(table, {})
+            for table in DEMO_TABLES
+        }
+        return ExactSettings(**running.settings | tables)
     values = as_values(settings)
     for table, address in (("kafka", "servers"), ("redis", "url")):
         if not values.get(table, {}).get(address):

@@ -70,6 +70,29 @@ class KafkaSettings(Section):
         flat = {key: name for key, name in names.items() if not isinstance(name, dict)}
         return flat | {f"{key}.{k}": v for key in names.keys() - flat for k, v in names[key].items()}
 
+    @field_validator("groups")
+    @classmethod
+    def _roles(cls, groups: dict[str, str]) -> dict[str, str]:
+        if unknown := [role for role in groups if not re.fullmatch(r"worker|alerter|notifier\..+", role)]:
+            raise ValueError(f"takes worker, alerter and notifier.NAME; not {unknown[0]}")
+        return groups
+
+    @field_validator("sasl_mechanism", mode="before")
+    @classmethod
+    def _upper(cls, mechanism: object) -> object:
+        return mechanism.strip().upper().replace("_", "-") if isinstance(mechanism, str) else mechanism
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        # Otherwise these would be ignored, and the broker would hang up without a reason.
+        if self.username and not self.sasl_mechanism:
+            raise ValueError("username needs a sasl_mechanism: PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs a cert_file")
+        if self.replication and (self.min_insync or 0) > self.replication:
+            raise ValueError("min_insync is more than replication, so no write would be accepted")
+        return self
+
     @model_validator(mode="after")
     def _distinct(self) -> Self:
         # A worker that read its own output would score it for ever.
@@ -87,3 +110,8 @@ class KafkaSettings(Section):
 class RedisSettings(Section):
     url: SecretStr | None = None
     namespace: str = Field("newsvane", pattern=r"^[\w.-]+$")
+
+
+def without_secrets(url: str) -> str:
+    """A Redis URL that may be shown. A password may stand before the host, or in the query."""
+    return re.sub(r"^(\w+://)?.*@", r"\1", re.sub(r"[?&]\w*password=.*", "", url)).partition("?")[0]

@@ -16,7 +16,7 @@ from newsvane.config.log import ConfigLog, follow_config
 from newsvane.errors import NewsvaneError, UnavailableError
 from newsvane.kafka.topics import ensure_topics
 from newsvane.kafka.writer import Writer, open_writer
-from newsvane.logs import setup_logging
+from newsvane.logs import STARTED, setup_logging
 from newsvane.probes import Probes
 from newsvane.settings import Settings
 from newsvane.store.connection import Store, redis_errors
@@ -24,7 +24,6 @@ from newsvane.store.roles import announce, withdraw
 from newsvane_streams.batches import BatchSource, Source
 from newsvane_streams.patience import Patience
 
-log = logging.getLogger(__name__)
 Task = Callable[[], Awaitable[object]]
 _CHECK_EVERY = 4
 
@@ -103,7 +102,7 @@ async def _serve(
     # Batches make many short-lived objects and no cycles: collecting often would only cost time.
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)
-    log.info("Ready. Probes and metrics are at %s", probes.url)
+    STARTED.info("Ready. Probes and metrics are at %s", probes.url)
     try:
         async with asyncio.TaskGroup() as group:
             group.create_task(_watch(patience, "kafka", role.writer.ping))

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from newsvane.errors import NewsvaneError
 from newsvane.settings.load import ExactSettings
+from newsvane.settings.servers import without_secrets
 from newsvane.settings.web import WebSettings
 from newsvane_services.demo import news, texts
 from newsvane_services.stack import plan
 from newsvane_services.stack.install import install_once
 from newsvane_services.stack.redis import LocalRedis
-from newsvane_services.stack.status import without_secrets
 from newsvane_services.stack.supervisor import next_pause
 
 

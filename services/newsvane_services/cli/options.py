@@ -6,5 +6,6 @@ from typing import Annotated
 import typer
 
 Home = Annotated[
-    Path | None, typer.Option("--home", help="The folder of settings and data.", envvar="NEWSVANE_HOME")
+    Path | None,
+    typer.Option("--home", metavar="DIR", help="The folder of settings and data (NEWSVANE_HOME)."),
 ]

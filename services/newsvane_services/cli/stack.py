@@ -1,6 +1,7 @@
 """Commands that set up, run and inspect the whole of newsvane."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -15,8 +16,10 @@ _Json = Annotated[bool, typer.Option("--json", help="Print JSON, also on a termi
 def up(
     home: Home = None,
     demo: Annotated[bool, typer.Option("--demo", help="Read invented news, apart from your data.")] = False,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The dashboard's port.")] = None,
-    workers: Annotated[int, typer.Option(min=1, max=24, help="How many processes score.")] = 1,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="The dashboard's port.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=24, metavar="N", help="How many processes score.")] = 1,
     only: Annotated[
         str | None,
         typer.Option(
@@ -24,7 +27,7 @@ def up(
         ),
     ] = None,
 ) -> None:
-    """Run everything, with Kafka and Redis unless the settings name others."""
+    """Run everything. That includes Kafka and Redis, unless the settings name others."""
     from newsvane_services.stack.up import up
 
     up(home, demo, port, workers, only)
@@ -71,9 +74,10 @@ def status(home: Home = None, json: _Json = False) -> None:
     from newsvane_services.stack.status_text import describe
 
     found = read_status(home)
-    _show(found, describe(found), json)
+    json = json or not sys.stdout.isatty()
+    _show([found], describe(found), json)
     if found.problems:
-        if json or not sys.stdout.isatty():
+        if json:
             tell(f"newsvane: {' '.join(found.problems)}")
         raise typer.Exit(1)
 
@@ -82,33 +86,29 @@ def status(home: Home = None, json: _Json = False) -> None:
 def topics(
     home: Home = None,
     json: _Json = False,
+    script: Annotated[bool, typer.Option("--script", help="Print shell commands, also when piped.")] = False,
     check: Annotated[bool, typer.Option(help="Compare them with the Kafka that the settings name.")] = True,
 ) -> None:
-    """Print the topics and ACLs to ask a Kafka's owner for, and check them. Creates nothing."""
+    """Print and check the topics and ACLs that a Kafka must have. Creates nothing."""
     from newsvane.errors import NewsvaneError
     from newsvane.settings.load import load_settings
     from newsvane_services.stack import needs
 
     settings = load_settings(home)
     wanted = needs.needs_of(settings)
-    if check and settings.kafka.servers:
-        try:
+    try:
+        if check and settings.kafka.servers:
             needs.check(settings, wanted)
-        except NewsvaneError:
-            _show(wanted, needs.describe(wanted), json, lines=True)
-            raise
-    _show(wanted, needs.describe(wanted), json, lines=True)
+    finally:  # What to ask for is wanted most when Kafka does not let us in yet.
+        _show(wanted, needs.describe(wanted), as_json=json or not (script or sys.stdout.isatty()))
     if problems := [f"{need.name}: {problem}" for need in wanted for problem in need.problems or ()]:
         raise NewsvaneError("\n  ".join(["Kafka is not as newsvane needs it.", *problems]))
 
 
-def _show(data: object, text: list[str], json: bool, lines: bool = False) -> None:
+def _show(records: Sequence[object], text: list[str], as_json: bool) -> None:
     import msgspec
 
     from newsvane_services.cli.output import printable
 
-    if json or not sys.stdout.isatty():
-        for record in data if lines and isinstance(data, list) else [data]:
-            print(msgspec.json.encode(record).decode())
-    else:
-        print("\n".join(map(printable, text)))
+    lines = (msgspec.json.encode(record).decode() for record in records) if as_json else map(printable, text)
+    print("\n".join(lines))

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 from newsvane.settings import Settings
 from newsvane.settings.environment import as_values
-from newsvane.settings.load import ExactSettings, changed
+from newsvane.settings.load import DEMO_TABLES, ExactSettings, changed
 from newsvane_services.demo import texts
 from newsvane_services.demo.newsroom import Newsroom
 from newsvane_services.stack.plan import home_port
 
-_INHERITED = ("model", "review_model", "log_format", "web", "kafka", "redis")
+_INHERITED = ("model", "review_model", "log_format", *DEMO_TABLES)
 
 
 def demo_settings(settings: Settings) -> Settings:

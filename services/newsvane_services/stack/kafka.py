@@ -85,27 +85,17 @@ class LocalKafka(Server):
     def address(self) -> str:
         return f"{HOST}:{self.port}"
 
+    def install(self) -> list[str | Path]:
+        return [install.java(), *_JVM, "-cp", install.kafka_jars() / "*"]
+
     def prepare(self) -> list[str | Path]:
         file, logging = self.folder / "server.properties", self.folder / "log4j2.properties"
         file.write_text("".join(f"{key}={_escape(value)}\n" for key, value in self.properties.items()))
         logging.write_text(_LOGGING)
-        java: list[str | Path] = [install.java(), *_JVM, "-cp", install.kafka_jars() / "*"]
-        java.append(f"-Dlog4j2.configurationFile={logging.as_uri()}")
+        java = [*self.install(), f"-Dlog4j2.configurationFile={logging.as_uri()}"]
         if not (self.folder / "data/meta.properties").exists():
-            formatting = subprocess.run(
-                [
-                    *java,
-                    "kafka.tools.StorageTool",
-                    "format",
-                    "-t",
-                    _CLUSTER_ID,
-                    "-c",
-                    file,
-                    *self._format_options,
-                ],
-                capture_output=True,
-                text=True,
-            )
+            tool = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(file)]
+            formatting = subprocess.run([*java, *tool, *self._format_options], capture_output=True, text=True)
             if formatting.returncode:
                 raise NewsvaneError(f"Kafka could not set up {self.folder}: {formatting.stderr[:500]}")
         return [*java, "kafka.Kafka", file]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from newsvane.kafka.topics import DAY_MS, LAYOUTS, admin_client, ask_coordinator, topic_options
 from newsvane.settings import Settings
 
-_SERVER = '--bootstrap-server "$SERVER"'
+_SERVER = '--bootstrap-server "$SERVER" "$@"'
 _TOPIC_OPERATIONS = ("Read", "Write", "Describe", "DescribeConfigs")
 _GROUP_OPERATIONS = ("Read", "Describe")
 
@@ -105,13 +105,17 @@ def _denied(need: Need, found: Mapping[str, Any]) -> Iterator[str]:
 
 def describe(needs: list[Need]) -> list[str]:
     """The commands for the cluster's owner, as a shell script."""
-    lines = ["# Topics"]
+    lines = [
+        "# SERVER=host:9092 PRINCIPAL=User:newsvane sh THIS_FILE [--command-config FILE]",
+        "",
+        "# Topics",
+    ]
     for need in needs:
         if need.kind == "topic":
             replication = f" --replication-factor {need.replication}" if need.replication else ""
             configs = "".join(f" --config {key}={value}" for key, value in need.configs.items())
             lines.append(
-                f"kafka-topics.sh {_SERVER} --create --topic {shlex.quote(need.name)} "
+                f"kafka-topics.sh {_SERVER} --create --if-not-exists --topic {shlex.quote(need.name)} "
                 f"--partitions {need.partitions}{replication}{configs}"
             )
     lines += ["", "# ACLs"]

@@ -20,7 +20,7 @@ from newsvane.store.connection import open_store
 from newsvane.store.roles import read_roles
 from newsvane.watchlist.importing import import_once, keep_imported
 from newsvane_services.stack import plan, starter
-from newsvane_services.stack.status import dashboard_answers
+from newsvane_services.stack.status import dashboard_answers, redis_warnings
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -33,7 +33,7 @@ def prepare(settings: Settings, parts: Collection[str]) -> Settings:
     _patiently(partial(ensure_topics, settings))
     has_roles = any(role in parts for role in plan.ROLES)
     if has_roles:
-        _patiently(lambda: asyncio.run(_ready_roles(settings)))  # A wrong password is refused here, once.
+        _patiently(lambda: asyncio.run(_check_redis(settings)))
     config = _patiently(lambda: asyncio.run(read_config(settings)))
     first_time = not (config.of(Company) or config.of(Imported))
     # On a shared Kafka, importing the starter list would replace the list that another home imported.
@@ -50,18 +50,25 @@ def prepare(settings: Settings, parts: Collection[str]) -> Settings:
 
 
 def serving(settings: Settings, parts: Collection[str], url: str | None, since: float) -> bool:
-    """Whether the dashboard answers, and the roles between a headline and its alert are ready."""
-    waited_for = {"worker", "alerter", "notifier"}.intersection(parts)
+    """Whether the dashboard answers, and the other roles have got through their start."""
+    waited_for = set(plan.ROLES).intersection(parts) - {"serve"}
     if url and not dashboard_answers(url):
         return False
     with suppress(NewsvaneError):
-        return not waited_for or waited_for <= asyncio.run(_ready_roles(settings, since))
+        return not waited_for or waited_for <= asyncio.run(_started_roles(settings, since))
     return False
 
 
-async def _ready_roles(settings: Settings, since: float = 0) -> set[str]:
+async def _check_redis(settings: Settings) -> None:
+    """A wrong password is refused here, once, and not by every role."""
     async with open_store(settings) as store:
-        return {role.role for role in await read_roles(store) if role.ready and role.seen > since}
+        for warning in await redis_warnings(store):
+            log.warning("%s", warning)
+
+
+async def _started_roles(settings: Settings, since: float) -> set[str]:
+    async with open_store(settings) as store:
+        return {role.role for role in await read_roles(store) if role.seen > since}
 
 
 def _patiently(attempt: Callable[[], Result]) -> Result:

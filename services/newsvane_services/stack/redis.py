@@ -11,6 +11,7 @@ from newsvane_services.stack.server import HOST, Server
 class LocalRedis(Server):
     name = "Redis"
     ready_line = b"Ready to accept connections"
+    advice = "\nIf its files are damaged, delete that folder: the counts and alerts are restored from Kafka."
 
     def __init__(self, folder: Path, port: int | None = None, options: Mapping[str, str] | None = None):
         super().__init__(folder, port or free_port())
@@ -19,6 +20,9 @@ class LocalRedis(Server):
     @property
     def url(self) -> str:
         return f"redis://{HOST}:{self.port}/0"
+
+    def install(self) -> list[str | Path]:
+        return [install.redis_server()]
 
     def prepare(self) -> list[str | Path]:
         options = {
@@ -30,4 +34,4 @@ class LocalRedis(Server):
             "maxmemory-policy": "noeviction",
             "hz": "2",
         } | self.options
-        return [install.redis_server(), *(word for o, value in options.items() for word in (f"--{o}", value))]
+        return [*self.install(), *(word for o, value in options.items() for word in (f"--{o}", value))]

@@ -17,6 +17,7 @@ class Server(ABC):
 
     name: str
     ready_line: bytes
+    advice = ""
 
     def __init__(self, folder: Path, port: int) -> None:
         self.folder = folder.absolute()
@@ -25,8 +26,12 @@ class Server(ABC):
         self.child: Child | None = None
 
     @abstractmethod
+    def install(self) -> list[str | Path]:
+        """Fetches the program if it is missing, and returns the start of its command."""
+
+    @abstractmethod
     def prepare(self) -> list[str | Path]:
-        """Installs and configures what is needed, and returns the command."""
+        """Writes the configuration, and returns the whole command."""
 
     def launch(self) -> Child:
         """Starts the process without waiting for it to serve."""
@@ -46,7 +51,7 @@ class Server(ABC):
                 lines = written.decode(errors="replace").splitlines()
                 last = "\n".join([line for line in lines if not line.startswith("\t")][-4:])
                 raise NewsvaneError(
-                    f"{self.name} did not start on port {self.port}. {self.log} ends:\n{last}"
+                    f"{self.name} did not start on port {self.port}. {self.log} ends:\n{last}{self.advice}"
                 )
             time.sleep(0.05)
 

@@ -1,20 +1,22 @@
 """How the whole system is doing. Every part is asked at once, and briefly."""
 
 import asyncio
-import re
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from redis import ResponseError
 
 from newsvane.errors import NewsvaneError
 from newsvane.kafka.topics import admin_client, group_lag, missing_topics
 from newsvane.settings import Settings
-from newsvane.settings.home import find_home, read_running
+from newsvane.settings.home import find_home, is_claimed, read_running
 from newsvane.settings.load import load_settings
+from newsvane.settings.servers import without_secrets
 from newsvane.store.alerts import DeliveryHealth, read_deliveries
-from newsvane.store.connection import open_store
+from newsvane.store.connection import Store, open_store
 from newsvane.store.health import SourceHealth, read_health
 from newsvane.store.roles import LiveRole, read_roles
 from newsvane.watchlist.file import read_companies
@@ -42,6 +44,7 @@ class Status(Struct, kw_only=True):
     deliveries: list[DeliveryHealth] = []
     watchlist: WatchlistStatus | None = None
     problems: list[str] = []
+    warnings: list[str] = []
 
 
 def read_status(home: Path | None) -> Status:
@@ -54,7 +57,9 @@ def read_status(home: Path | None) -> Status:
         url=running.url if running else None,
         watchlist=_watchlist(settings.watchlist) if settings.watchlist else None,
     )
-    if running or status.kafka or status.redis:
+    if not running and is_claimed(settings.home):
+        status.problems.append("`newsvane up` is still starting.")
+    elif running or status.kafka or status.redis:
         asyncio.run(_ask(settings, status))
     else:
         status.problems.append(
@@ -62,11 +67,6 @@ def read_status(home: Path | None) -> Status:
             "Run `newsvane up`, or set NEWSVANE_KAFKA_SERVERS and NEWSVANE_REDIS_URL."
         )
     return status
-
-
-def without_secrets(url: str) -> str:
-    """A password may stand before the host, or in the query."""
-    return re.sub(r"^(\w+://)?.*@", r"\1", re.sub(r"[?&]\w*password=.*", "", url)).partition("?")[0]
 
 
 def dashboard_answers(url: str) -> bool:
@@ -79,6 +79,17 @@ def dashboard_answers(url: str) -> bool:
         return False
     finally:
         connection.close()
+
+
+async def redis_warnings(store: Store) -> list[str]:
+    """Managed servers evict keys by default, and nothing else would tell."""
+    with suppress(ResponseError):  # Its user may lack the right to ask.
+        memory = await store.redis.info("memory")
+        if memory.get("maxmemory") and (policy := memory.get("maxmemory_policy")) != "noeviction":
+            return [
+                f"Redis has maxmemory-policy {policy}, so counts go wrong once it is full. Set noeviction."
+            ]
+    return []
 
 
 async def _ask(settings: Settings, status: Status) -> None:
@@ -117,6 +128,7 @@ async def _ask_redis(settings: Settings, status: Status) -> None:
             status.roles = await read_roles(store)
             status.sources = await read_health(store)
             status.deliveries = await read_deliveries(store)
+            status.warnings = await redis_warnings(store)
     except TimeoutError:
         raise NewsvaneError(f"Redis at {status.redis} does not answer.") from None
 

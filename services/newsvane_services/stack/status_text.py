@@ -14,6 +14,7 @@ _SOURCES_SHOWN = 40
 def describe(status: Status) -> list[str]:
     facts: dict[str, list[str | None]] = {
         "Problem": [*status.problems],
+        "Warning": [*status.warnings],
         "Home": [status.home + (" (the demo)" if status.demo else "")],
         "Dashboard": [status.url],
         "Kafka": [status.kafka],

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from newsvane.errors import NewsvaneError
 from newsvane_services.stack.process import Child
 
 log = logging.getLogger(__name__)
@@ -36,16 +37,19 @@ class Supervisor:
         """A higher stage is stopped before a lower one, which it needs to finish its work."""
         self._services.append(_Service(name, stage, launch, launch()))
 
-    def check(self) -> None:
+    def check(self, starting: bool = False) -> None:
+        """While `starting`, a failure ends everything: it is a mistake that only the user can mend."""
         now = time.monotonic()
         for service in self._services:
             if service.due is not None and now >= service.due:
                 service.child, service.started, service.due = service.launch(), now, None
             elif service.due is None and not service.child.running:
                 service.child.finish()
+                code = service.child.process.returncode
+                if starting and code > 0:
+                    raise NewsvaneError(f"Stopped, because {service.name} could not start.")
                 service.pause = next_pause(service.pause, now - service.started)
                 service.due = now + service.pause
-                code = service.child.process.returncode
                 how = f"was ended by signal {-code}" if code < 0 else f"stopped with status {code}"
                 log.warning("%s %s. Starting it again in %g s.", service.name, how, service.pause)
 

@@ -5,17 +5,18 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from newsvane.logs import setup_logging
+from newsvane.logs import UNDER_UP, setup_logging
 from newsvane.settings import Settings
-from newsvane.settings.environment import as_environment, as_values
+from newsvane.settings.environment import as_environment, as_values, secrets_of
 from newsvane.settings.home import Running, find_home, make_home
-from newsvane.settings.load import changed, read_settings
+from newsvane.settings.load import DEMO_TABLES, changed, read_settings
+from newsvane.settings.servers import without_secrets
 from newsvane_services.demo.setup import demo_settings, open_newsroom
 from newsvane_services.stack import plan
 from newsvane_services.stack.claim import announce, claim_home
@@ -27,7 +28,7 @@ from newsvane_services.stack.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 _SERVER_STAGE, _ROLE_STAGE = 0, 1
-_START_SECONDS = 60
+_START_SECONDS = 120
 
 
 def up(home: Path | None, demo: bool, port: int | None, workers: int, only: str | None) -> None:
@@ -48,9 +49,16 @@ def up(home: Path | None, demo: bool, port: int | None, workers: int, only: str 
             settings = demo_settings(settings)
             make_home(settings.home)
             newsroom, settings = stack.enter_context(open_newsroom(settings))
-        settings = _start_servers(supervisor, settings, parts)
-        from newsvane_services.stack import prepare  # Slow, so not before a refusal.
+        servers, settings = _local_servers(settings, parts)
+        for server in servers:
+            server.install()
+        log.info("Starting, with the data in %s", settings.home)
+        for server in servers:
+            supervisor.start(server.name, server.launch, _SERVER_STAGE)
+        from newsvane_services.stack import prepare  # Slow, so it loads while the servers start.
 
+        for server in servers:
+            server.wait_until_ready()
         settings = prepare.prepare(settings, parts)
         url = None
         if "serve" in parts:
@@ -66,11 +74,17 @@ def up(home: Path | None, demo: bool, port: int | None, workers: int, only: str 
             )
             supervisor.start(command[0], launch, _ROLE_STAGE)
         try:
-            _supervise(supervisor, lambda: prepare.serving(settings, parts, url, started), _START_SECONDS)
-            _greet(settings, url, demo)
+            while time.time() - started < _START_SECONDS and not prepare.serving(
+                settings, parts, url, started
+            ):
+                supervisor.check(starting=True)
+                time.sleep(0.2)
+            _greet(settings, parts, url, demo)
             if demo:
                 newsroom.go_live()
-            _supervise(supervisor, lambda: False, float("inf"))
+            while True:
+                supervisor.check()
+                time.sleep(0.5)
         except KeyboardInterrupt:
             log.info("Stopping.")
 
@@ -83,7 +97,7 @@ def _stop_on_signals() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
-def _start_servers(supervisor: Supervisor, settings: Settings, parts: Collection[str]) -> Settings:
+def _local_servers(settings: Settings, parts: Collection[str]) -> tuple[list[Server], Settings]:
     home = settings.home
     servers: list[Server] = []
     if "kafka" in parts:
@@ -94,38 +108,35 @@ def _start_servers(supervisor: Supervisor, settings: Settings, parts: Collection
     if "redis" in parts:
         servers.append(redis := LocalRedis(home / "redis", plan.home_port(home, 2)))
         settings = changed(settings, redis={"url": redis.url})
-    for server in servers:
-        log.info("Starting %s on port %d.", server.name, server.port)
-        supervisor.start(server.name, server.launch, _SERVER_STAGE)
-    for server in servers:
-        server.wait_until_ready()
-    return settings
+    return servers, settings
 
 
 def _shared(settings: Settings, demo: bool) -> dict[str, Any]:
+    """What other commands in this home need to know. A password from the environment stays off the disk."""
     values = as_values(settings)
+    for table in DEMO_TABLES:
+        for key, secret in secrets_of(getattr(settings, table)).items():
+            if not (key == "url" and secret == without_secrets(secret)):
+                del values[table][key]
     return values if demo else {table: values[table] for table in plan.SERVERS if table in values}
 
 
 def _environment(settings: Settings, demo: bool) -> dict[str, str]:
     """A role reads the home's settings as any command does. A demo's roles see none of the user's."""
-    ours = {"NEWSVANE_HOME": str(settings.home), "NEWSVANE_PROBE_PORT": "0"}
+    ours = {"NEWSVANE_HOME": str(settings.home), "NEWSVANE_PROBE_PORT": "0", UNDER_UP: "1"}
     if not demo:
         return os.environ | ours | {"NEWSVANE_WEB_PORT": str(settings.web.port)}
     others = {name: value for name, value in os.environ.items() if not name.upper().startswith("NEWSVANE_")}
     return others | as_environment(settings) | ours
 
 
-def _supervise(supervisor: Supervisor, until: Callable[[], bool], seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and not until():
-        supervisor.check()
-        time.sleep(0.25)
-
-
-def _greet(settings: Settings, url: str | None, demo: bool) -> None:
+def _greet(settings: Settings, parts: Collection[str], url: str | None, demo: bool) -> None:
     if demo:
-        log.info("This is a demo: every company and headline in it is invented.")
+        log.info("This is a demo: every company and headline is invented.")
     elif settings.watchlist:
-        log.info("Watching the companies in %s. Changes to it apply at once.", settings.watchlist)
-    log.info("%s Ctrl-C stops everything.", f"Open {url} in a browser." if url else "Running.")
+        log.info("Watching the companies in %s (edits apply at once).", settings.watchlist)
+    if url:
+        log.info("Open %s in a browser.", url)
+    else:
+        log.info("Running %s. `newsvane status` has the addresses.", ", ".join(parts))
+    log.info("%sCtrl-C stops everything.", "Alerts also appear here. " * ("notifier" in parts))

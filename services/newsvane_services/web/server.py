@@ -8,7 +8,7 @@ import socket
 import uvicorn
 
 from newsvane.errors import NewsvaneError
-from newsvane.logs import setup_logging
+from newsvane.logs import STARTED, setup_logging
 from newsvane.settings import Settings
 from newsvane_services.web.app import create_app
 from newsvane_services.web.backend import Backend
@@ -44,7 +44,7 @@ def run_server(settings: Settings) -> None:
     with _listen(web.host, web.port) as listener:
         host = f"[{web.host}]" if ":" in web.host else web.host
         public = f", for {web.public_url}" if web.public_url else ""
-        log.info("Listening on http://%s:%d%s", host, listener.getsockname()[1], public)
+        STARTED.info("Listening on http://%s:%d%s", host, listener.getsockname()[1], public)
         if web.public_url and not web.token:
             log.warning("web.public_url is set and web.token is not, so the proxy must keep strangers out.")
         # Once it has stopped in order, uvicorn raises the signal again. That is no failure.

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, closing, suppress
 from datetime import datetime
 
 from newsvane.errors import NewsvaneError, UnavailableError
-from newsvane.logs import setup_logging
+from newsvane.logs import STARTED, setup_logging
 from newsvane.probes import Probes
 from newsvane.settings import Settings
 from newsvane.settings.home import make_home
@@ -91,7 +91,7 @@ class _Crawler:
                 if self._settings.crawl.search:
                     group.create_task(sources.follow_watchlist())
                 poller.set_sources(sources.listed, sources.search, self._shard.owns)
-                log.info(
+                STARTED.info(
                     "Polling %d sources. Probes and metrics are at %s", len(poller.polled), self._probes.url
                 )
                 while True:
