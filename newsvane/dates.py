@@ -45,7 +45,14 @@ _ZONE_HOURS = {
 _ZONES = {
     name: timezone(timedelta(hours=hours)) for names, hours in _ZONE_HOURS.items() for name in names.split()
 }
-_REGIONS = {"et": "America/New_York", "ct": "America/Chicago", "pt": "America/Los_Angeles"}
+_REGIONS = {
+    **dict.fromkeys(["heure de paris", "romance standard time"], "Europe/Paris"),
+    **dict.fromkeys(["nederlandse tijd", "w. europe standard time"], "Europe/Amsterdam"),
+    "et": "America/New_York",
+    "ct": "America/Chicago",
+    "mt": "America/Denver",
+    "pt": "America/Los_Angeles",
+}
 
 # Most feeds' dates, to the letter. The shapes below read them too, at three times the cost.
 _RFC_822 = re.compile(r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT)")
@@ -55,21 +62,19 @@ _TIME = (
     r"(?:\s?[:.hu]\s?(?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?|\s?[hu]\b|(?=\s?(?:[ap]\.?m|uur)))"
     r"\s?(?:(?P<half>[ap])\.?m\b\.?|uur\b|u\b)?)?\s*(?P<zone>.*)"
 )
-# The weekday is skipped unread: French "mar." is Tuesday, not March.
-_WEEKDAY = rf"(?:{_WORD}[.,\s]+)??"
-_YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
+# A weekday or "Publié le" is skipped unread: French "mar." is Tuesday, not March.
+_LEAD = rf"(?:{_WORD}[.,:\s]+){{0,6}}?"
+_YEAR = r"['’]?(?P<year>\d{4}|\d\d)(?!\d)"
 _DAY = r"(?P<day>\d\d?)(?:er|st|nd|rd|th|e)?"
-_NUMERIC = re.compile(
-    rf"{_WEEKDAY}(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}{_TIME}", re.I
-)
+_NUMERIC = re.compile(rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}{_TIME}", re.I)
 _SHAPES = (
-    re.compile(rf"{_WEEKDAY}{_DAY}[.\s/-]*(?P<month>{_WORD})[.,\s/-]*{_YEAR}{_TIME}", re.I),  # RFC 822
-    re.compile(rf"{_WEEKDAY}(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d){_TIME}", re.I),
-    re.compile(rf"{_WEEKDAY}(?P<month>{_WORD})[.\s]+{_DAY}[,\s]+(?P<year>\d{{4}}){_TIME}", re.I),
+    re.compile(rf"{_LEAD}{_DAY}[.\s/-]*(?P<month>{_WORD})[.,\s/-]*{_YEAR}{_TIME}", re.I),  # RFC 822
+    re.compile(rf"{_LEAD}(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d){_TIME}", re.I),
+    re.compile(rf"{_LEAD}(?P<month>{_WORD})[.\s]+{_DAY}[,\s]+(?P<year>\d{{4}}){_TIME}", re.I),
     _NUMERIC,
 )
 _YEAR_LAST = re.compile(r"^(\D+\d\d?) (\d\d:\d\d.*) (\d{4})$")  # As C and Java print a date.
-_OFFSET = re.compile(r"(?:gmt|utc?)?\s?([+-])(\d\d?):?(\d\d)?(?:\s.*)?", re.I)
+_OFFSET = re.compile(r"(?:[a-z]{2,4}\s?)?([+-])(\d\d?):?(\d\d)?(?:z|\s.*)?", re.I)
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
 _ANY_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
@@ -149,7 +154,7 @@ def _assemble(match: re.Match[str], day_first: bool) -> datetime:
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] in "pP")
-    start = datetime(year, month, day, tzinfo=_zone(match["zone"].strip("()[] ")))
+    start = datetime(year, month, day, tzinfo=_zone(match["zone"].partition(" (")[0].strip("()[] ")))
     if hour == 24 and year < 9999:
         start, hour = start + timedelta(days=1), 0
     return start.replace(hour=hour, minute=minute, second=min(second, 59))

@@ -61,6 +61,11 @@ class Source(Section):
     rating_max: float | None = None
     max_pages: int = Field(default=20, ge=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _address_alone(cls, source: object) -> object:
+        return {"url": source} if isinstance(source, str) else source
+
     @field_validator("url")
     @classmethod
     def _web_address(cls, url: str) -> str:

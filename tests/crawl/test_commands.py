@@ -132,10 +132,10 @@ def test_fetch(tmp_path):
 
 @pytest.mark.parametrize(
     ("spider", "column", "cells"),
-    [("news", "title", ["'=1+1", "Zorvex, “again”"]), ("reviews", "rating", ["3.5", "4.0"])],
+    [("news", "title", ["'=1+1", "Zorvex, “again”;'@A1"]), ("reviews", "rating", ["3.5", "4.0"])],
 )
 def test_scrapy_exports_without_kafka(tmp_path, site, spider, column, cells):
-    site.pages["/news"] = rss(("=1+1", "a", DATE), ("Zorvex, “again”", "b"))
+    site.pages["/news"] = rss(("=1+1", "a", DATE), ("Zorvex, “again”;@A1", "b"))
     site.pages["/reviews"] = (CASES / "reviews-comma-and-scale.html").read_bytes()
     out = tmp_path / "out.csv"
     command = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"url={site.url}/{spider}", "-o", out]

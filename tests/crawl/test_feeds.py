@@ -121,6 +121,53 @@ def test_broken_structure_costs_no_item():
     assert titles(feed("<title>One</title>", "<title>Two and a half</title>")[:-35]) == ["One"]
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "<note kind=x>a</note>",
+        '<note a="1" a="2" b="a "quoted" word" c="1<2">a</note>',
+        "<note>a</note><note>b",
+        "<note>a</note></note></rss>",
+        "<note><![CDATA[a</note>",
+        "<note><!-- a</note>",
+        "<note><video controls><source src='a'></video></div></note>",
+        '<enclosure url="a">',
+        "<Note>a</NOTE>",
+        "<x:note/>" * 200 + "&",
+    ],
+    ids=range(10),
+)
+def test_a_damaged_element_costs_no_field(damage):
+    items = [f"{damage}<title>K&amp;M <![CDATA[{n}]]></title><link>/{n}</link>" for n in range(3)]
+    assert [(r.title, r.url[-2:]) for r in records(feed(*items))] == [(f"K&M {n}", f"/{n}") for n in range(3)]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*"<>&\"'=/ a", "<a", "</a>", "<a>", "]]>", "<?", "<!", "<a:b:c/>", "&#0;"])))
+def test_junk_in_one_item_costs_no_title(parts):
+    junk = "".join(parts)
+    assert titles(feed(f"<title>One</title><note>{junk}</note>", "<title>Two</title>")) == ["One", "Two"]
+
+
+def test_end_tags_that_are_missing_and_tags_in_capitals():
+    whole = rss(("One", "1"), ("Two", "2"))
+    for damaged in (
+        whole.replace("</item>", ""),
+        whole.replace("</title>", ""),
+        whole.replace("item>", "ITEM>").replace("title>", "Title>"),
+    ):
+        assert records(damaged) == records(whole)
+
+
+def test_a_title_from_another_namespace_stands_in():
+    items = ("<title/><dc:title>One</dc:title>", "<media:title>Two</media:title>")
+    assert titles(feed(*items, "<media:title>Photo</media:title><title>Three</title>")) == [
+        "One",
+        "Two",
+        "Three",
+    ]
+
+
 def test_entities_never_expand(tmp_path):
     (secret := tmp_path / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE rss [<!ENTITY a "boom"><!ENTITY b "&a;&a;"><!ENTITY c SYSTEM "{secret.as_uri()}">]>'

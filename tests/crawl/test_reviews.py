@@ -2,6 +2,8 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newsvane.records import encode
 from newsvane.settings.sources import Source
@@ -9,6 +11,7 @@ from newsvane_spiders.errors import SourceError
 from newsvane_spiders.parsers.detect import parse
 from newsvane_spiders.parsers.document import Origin
 from newsvane_spiders.parsers.ratings import read_rating
+from newsvane_spiders.parsers.text import clean
 
 URL = "https://reviews.example.org/zorvex"
 MICRODATA = """<html lang="nl"><div itemscope itemtype="https://schema.org/Product">
@@ -48,6 +51,25 @@ def test_a_repeat_counts_once_and_two_people_twice():
     assert len(document(MICRODATA + script([review("Snel geleverd.")] * 2)).records) == 1
     found = document(script([review("Top!", author=name) for name in ("A", "B", "A")])).records
     assert len({record.id for record in found}) == len(found) == 2
+
+
+def test_a_repeat_may_give_only_the_day():
+    days = ("2026-03-10T21:00:00Z", "2026-03-10", "2026-03-12")
+    found = document(script([review("Top!", datePublished=day) for day in days])).records
+    assert [record.published_at.day for record in found] == [10, 12]
+
+
+@pytest.mark.parametrize("text", ['They said "no", then "maybe"', 'A 27" screen', '"Service": none'])
+def test_quotes_that_were_not_escaped(text):
+    page = script([review("TEXT", reviewRating=2), review("Next", name="")]).replace("TEXT", text)
+    assert [(r.text, r.rating) for r in document(page).records] == [(text, 2), ("Next", None)]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text('a"\\/*,:]}[{ 1é').map(lambda text: f"T{text}T"), st.sampled_from([None, 2]))
+def test_valid_json_is_never_mended(text, indent):
+    page = script(json.dumps(review(text, tags=["a", None, "b", -1, "c", {}], ok=True), indent=indent))
+    assert [record.text for record in document(page).records] == [clean(text)]
 
 
 def test_a_review_keeps_its_id_on_the_next_page():

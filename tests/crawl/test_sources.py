@@ -33,6 +33,19 @@ def test_lists_as_people_save_them(tmp_path, name, text):
     assert read_list(tmp_path / name) == [WIRE]
 
 
+def test_an_outline_with_unescaped_quotes_costs_no_source(tmp_path):
+    outlines = "".join(
+        f'<outline text="The "Wire"" description="<b>News</b>" xmlUrl="https://x.example/{n}?a&#38;b"/>'
+        for n in range(2)
+    )
+    (path := tmp_path / "a.opml").write_text(f"<opml><body>{outlines}</body></opml>")
+    assert read_list(path) == [Source(url=f"https://x.example/{n}?a&b", name='The "Wire"') for n in range(2)]
+
+
+def test_a_source_in_the_settings_may_be_only_an_address():
+    assert CrawlSettings(sources=[WIRE.url]).sources == (Source(url=WIRE.url),)
+
+
 def test_a_bad_row_is_named_and_costs_no_other(tmp_path, caplog):
     (path := tmp_path / "a.csv").write_text("url\nftp://x.example/a\nhttps://x.example/b\n")
     assert [source.url for source in read_list(path)] == ["https://x.example/b"]

@@ -13,7 +13,7 @@ from newsvane_spiders.parsers.markup import Element, read_xml, split_name, text_
 from newsvane_spiders.parsers.text import clean, label, labels
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
-# Their `title` or `link` is the item's. Media RSS's or iTunes's is a picture's or an episode's.
+# Their `title` or `link` is the item's. Media RSS's or iTunes's may be a picture's or an episode's.
 _SHARED = {
     "http://www.w3.org/2005/Atom",
     "http://purl.org/dc/elements/1.1/",
@@ -94,8 +94,8 @@ def _feed(headlines: list[Headline], items: int) -> Document:
 
 def _headline(item: Element, origin: Origin, feed: Feed) -> Headline | None:
     fields = _Fields(item)
-    element = fields.first("title")
-    title = clean(text_of(element), markup=element is not None and element.get("type") != "text")
+    titles = (*fields.own.get("title", ()), fields.foreign.get("title"))
+    title = next(filter(None, map(_title, titles)), None)
     if not title:
         return None
     lang = language_tag(fields.text("language") or item.get(_XML + "lang")) or feed.lang
@@ -111,6 +111,10 @@ def _headline(item: Element, origin: Origin, feed: Feed) -> Headline | None:
         published_at=next(filter(None, dates), None),
         keywords=labels([tag.get("label") or tag.get("term") or text_of(tag) for tag in categories]),
     )
+
+
+def _title(element: Element | None) -> str:
+    return clean(text_of(element), markup=element is not None and element.get("type") != "text")
 
 
 def _permalink(fields: _Fields) -> str | None:

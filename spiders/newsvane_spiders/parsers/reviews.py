@@ -1,6 +1,7 @@
 """Reviews, from schema.org markup or from a source's own selectors."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from cssselect import SelectorError
@@ -32,19 +33,25 @@ class _Found(NamedTuple):
     lang: str | None = None
 
 
+class _Traits(NamedTuple):
+    author: str | None
+    rating: float | None
+    when: datetime | None
+
+
 def reviews_on(page: Selector, origin: Origin) -> list[Review]:
     source = origin.source
     page_lang = source.lang or language_tag(page.root.get("lang"))
     # The first page's address: a review moves to the next page as newer ones arrive.
     url = without_login(source.url) if origin.url else None
     reviews = []
-    by_text: dict[str, list[tuple[object, ...]]] = {}
+    by_text: dict[str, list[_Traits]] = {}
     for found in _selected(page, source.selectors, origin) if source.selectors else _marked_up(page, origin):
         text = clean(found.text, limit=LONGEST_REVIEW)
         lang = language_tag(found.lang) or page_lang
         when = origin.date(found.date, lang)
         author = clean(found.author).casefold() or None
-        traits = (author, found.rating.value, when and round(when.timestamp() / 86_400))
+        traits = _Traits(author, found.rating.value, when)
         earlier = by_text.setdefault(text.casefold(), [])
         if not text or any(_same(traits, other) for other in earlier[-_MAX_COMPARED:]):
             continue
@@ -65,11 +72,13 @@ def reviews_on(page: Selector, origin: Origin) -> list[Review]:
     return reviews
 
 
-def _same(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
-    """A page that repeats a review often says less about it the second time."""
-    if one[0] and one[0] == other[0]:
-        return True
-    return all(a is None or b is None or a == b for a, b in zip(one, other, strict=True))
+def _same(one: _Traits, other: _Traits) -> bool:
+    """A page that repeats a review often says less about it the second time: no name, or only the day."""
+    if one.author and other.author:
+        return one.author == other.author
+    if one.when and other.when and abs(one.when - other.when) >= timedelta(days=1):
+        return False
+    return one.rating == other.rating or None in (one.rating, other.rating)
 
 
 def _marked_up(page: Selector, origin: Origin) -> Iterator[_Found]:

@@ -13,8 +13,12 @@ Thing = dict[str, Any]
 _MAX_DEPTH = 50
 _REFERRING = ("itemReviewed", "reviewRating", "author")
 _START = re.compile(r"\{|\[(?=\s*\{)")
-_STRING_OR_NOISE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*+[]}])', re.S)
-_BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
+# A quote that no JSON follows is part of the text: a template pasted the review in as it was typed.
+_INNER_QUOTE = r'"(?!\s*+(?:[]}]|/[/*]|[:,]\s*+(?:[]["{}/\d-]|true|false|null)))'
+_STRING_OR_NOISE = re.compile(
+    rf'"((?:[^"\\]++|\\.|{_INNER_QUOTE})*+)"?|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*+[]}}])', re.S
+)
+_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\|(")')
 _DECODER = json.JSONDecoder(strict=False)  # Sites paste a review's line breaks straight into the JSON.
 _BLOCKS = {"br", "p", "div", "li", "h1", "h2", "h3", "h4"}
 
@@ -81,7 +85,7 @@ def _json_values(script: str) -> list[Any]:
     """What a script holds, between CDATA marks, comments and stray semicolons or commas."""
     if '"' not in script:  # A template escaped all of it.
         script = unescape(script)
-    script = _STRING_OR_NOISE.sub(lambda match: _BAD_ESCAPE.sub(r"\1", match[1] or ""), script)
+    script = _STRING_OR_NOISE.sub(_mended, script)
     values, position = [], 0
     while start := _START.search(script, position):
         try:
@@ -90,6 +94,13 @@ def _json_values(script: str) -> list[Any]:
             break
         values.append(value)
     return values
+
+
+def _mended(match: re.Match[str]) -> str:
+    """A string, less its stray backslashes and with its quotes escaped. Noise gives nothing."""
+    if match[1] is None:
+        return ""
+    return '"' + _ESCAPE.sub(lambda found: '\\"' if found[2] else found[1] or "", match[1]) + '"'
 
 
 def _microdata(parent: Element, scope: Thing | None, roots: list[Any], depth: int) -> None:

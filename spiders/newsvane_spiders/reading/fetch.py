@@ -27,6 +27,8 @@ def fetch_file(
             raise SourceError(NOT_A_SOURCE)
         if document.kind == "reviews" and document.problem:
             raise SourceError(document.problem)
+    except FileNotFoundError:
+        raise NewsvaneError(f"There is no file {path}. An address starts with https://.") from None
     except OSError as error:
         raise NewsvaneError(f"Cannot read {path}: {error.strerror}.") from None
     except SourceError as error:

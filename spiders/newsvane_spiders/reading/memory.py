@@ -68,6 +68,5 @@ def compare(records: list[Record], memory: Memory | None) -> tuple[list[Record],
     old = memory.prints if memory else b""
     known = {old[start : start + _PRINT_BYTES] for start in range(0, len(old), _PRINT_BYTES)}
     prints = [fingerprint(record) for record in records]
-    return [record for record, mark in zip(records, prints, strict=True) if mark not in known], b"".join(
-        prints
-    )
+    new = [record for record, mark in zip(records, prints, strict=True) if mark not in known]
+    return new, b"".join(prints)

@@ -1,12 +1,12 @@
 """Requests one page, and parses it only if it changed."""
 
 import asyncio
-from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
+from w3lib.http import basic_auth_header
 
 from newsvane.settings.sources import Source
 from newsvane_spiders.errors import SourceError
@@ -111,5 +111,5 @@ class Visitor:
         if self._source.url == self.first_url or urlsplit(url)[:2] != urlsplit(self.first_url)[:2]:
             return {}
         own = urlsplit(self._source.url)
-        pair = f"{unquote(own.username or '')}:{unquote(own.password or '')}"
-        return {"Authorization": "Basic " + b64encode(pair.encode()).decode()}
+        login = basic_auth_header(unquote(own.username or ""), unquote(own.password or ""), "utf-8")
+        return {"Authorization": login.decode()}

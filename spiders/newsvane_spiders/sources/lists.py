@@ -13,7 +13,7 @@ from newsvane.settings.sources import Source, language_tag
 from newsvane.tables import Columns, read_rows
 from newsvane.tables.cells import is_nothing, number_of, text_of
 from newsvane_spiders.parsers.markup import Element, find_root, read_xml
-from newsvane_spiders.parsers.text import clean, decode
+from newsvane_spiders.parsers.text import clean, decode, unescape
 
 log = logging.getLogger(__name__)
 _MAX_BYTES = 20 * 2**20
@@ -94,7 +94,7 @@ def _entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         # Unlike a feed, half a list must not pass for the whole: an editor may be saving it.
         if not re.search(r"</opml\s*>", text, re.I):
             raise NewsvaneError(f"{path} breaks off before </opml>.")
-        yield from read_xml(text[start:], ("outline", "Outline", "OUTLINE"), _outlines)
+        yield from read_xml(text[start:], ("outline",), _outlines)
     elif path.suffix.lower() in (".opml", ".xml"):
         raise NewsvaneError(f"{path} is not OPML: it has no <opml> element.")
     else:
@@ -117,7 +117,7 @@ def _attributes(element: Element) -> dict[str, Any]:
     given = {name.lower(): value.strip() for name, value in element.items() if value.strip()}
     values = {name: given[name] for name in Source.model_fields if name in given}
     if url := given.get("xmlurl") or given.get("url") or (not len(element) and given.get("htmlurl")):
-        values["url"] = url
+        values["url"] = unescape(url)
     if name := given.get("text") or given.get("title"):
         values["name"] = clean(name)
     if lang := language_tag(given.get("language")):  # Readers write "unknown" here.

@@ -1,5 +1,6 @@
 """Records as rows for Scrapy's feed exports."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -7,7 +8,8 @@ from scrapy.exporters import CsvItemExporter
 
 from newsvane_spiders.parsers.document import Record, every_field
 
-_FORMULA_MARKS = tuple("=+-@\t\r＝＋－＠")
+# A Dutch or French Excel starts a new cell at each semicolon.
+_FORMULA_START = re.compile(r'(?:^|(?<=;))(?="*[-=+@\t\r＝＋－＠])')
 
 
 def as_row(record: Record) -> dict[str, Any]:
@@ -20,4 +22,4 @@ class TextCsvExporter(CsvItemExporter):
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)
-        return "'" + cell if isinstance(cell, str) and cell.startswith(_FORMULA_MARKS) else cell
+        return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell

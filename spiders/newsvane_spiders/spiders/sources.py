@@ -37,10 +37,14 @@ class SourceSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **options: Any) -> Self:
         home, since, url = (options.pop(name, None) for name in ("home", "since", "url"))
+        if options and not url:
+            raise UsageError(f"-a {min(options)} needs -a url=ADDRESS.", print_help=False)
         try:
             settings = load_settings(Path(home) if home else None)
             sources = (
-                [source_for(settings, url, kind=cls.name, **options)] if url else listed_sources(settings)
+                [source_for(settings, url, **options | {"kind": cls.name})]
+                if url
+                else listed_sources(settings)
             )
             start = parse_since(since) if since else None
         except NewsvaneError as error:

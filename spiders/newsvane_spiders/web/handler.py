@@ -1,4 +1,7 @@
-"""Scrapy's download handler. It checks the very addresses it connects to, so DNS cannot change its answer."""
+"""A download handler that checks the very addresses it connects to, so DNS cannot change its answer.
+
+Scrapy's own handlers share one resolver among all requests, and show the address only after connecting.
+"""
 
 import errno
 import socket
