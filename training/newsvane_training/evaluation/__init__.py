@@ -1,0 +1,1 @@
+"""Measure model folders on labelled rows. Only the plots need the `train` extra."""

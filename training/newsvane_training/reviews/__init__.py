@@ -1,0 +1,1 @@
+"""The bundled review model: its data, its teachers and its recipe."""
