@@ -1,6 +1,6 @@
 """The crawler's CPU and memory: rounds of many feeds on loopback into real Kafka, and one large sitemap.
 
-    python benchmarks/crawl.py [--feeds 2000] [--urls 50000] [--kafka HOST:PORT] [--profile]
+    python -m benchmarks.crawl [--feeds 2000] [--urls 50000] [--kafka HOST:PORT] [--profile]
 
 Times are this process's CPU, the Kafka pipeline's threads included. The sites run in another process.
 """
@@ -19,7 +19,6 @@ import uuid
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
-from io import BytesIO
 from pathlib import Path
 
 from newsvane.kafka.topics import admin_client
@@ -27,8 +26,6 @@ from newsvane.probes import Probes
 from newsvane.settings import Settings
 from newsvane.settings.sources import Source
 from newsvane_services.stack.kafka import LocalKafka
-from newsvane_spiders.parsers.detect import parse
-from newsvane_spiders.parsers.document import Origin
 from newsvane_spiders.polling.pipeline import KafkaPipeline
 from newsvane_spiders.polling.poller import Poller
 from newsvane_spiders.polling.state import State
@@ -144,23 +141,6 @@ async def crawl(settings, hosts, current_round, options):
         pipeline.finish()
 
 
-def parsers(options):
-    import feedparser
-
-    origin, small, large = Origin(Source(url="https://site.example/")), feed(0, 0), sitemap(options.urls)
-    jobs = {
-        "A feed, newsvane": (lambda: parse(small, origin, 2**30).records, 50),
-        "A feed, feedparser": (lambda: feedparser.parse(BytesIO(small), sanitize_html=False).entries, 50),
-        "The sitemap, newsvane": (lambda: parse(large, origin, 2**30).records, 1),
-    }
-    print("\n| Parsing alone | CPU µs an item |\n|---|--:|")
-    for name, (job, times) in jobs.items():
-        with profiled(options.profile and times == 1):
-            cpu = time.thread_time()
-            count = sum(len(job()) for _ in range(times))
-            print(f"| {name} | {(time.thread_time() - cpu) / count * 1e6:.0f} |")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--feeds", type=int, default=2000)
@@ -181,7 +161,6 @@ def main():
         finally:
             with admin_client(settings, "delete the benchmark's topics", timeout=60) as admin:
                 admin.delete_topics([topic for topic in admin.list_topics() if topic.startswith(prefix)])
-    parsers(options)
 
 
 if __name__ == "__main__":

@@ -144,3 +144,9 @@ def test_pagination_stays_on_the_site():
     page = script(review("A"))
     assert document(page + '<a href="?page=2">Volgende ›</a>').links[0].url == URL + "?page=2"
     assert document(page + '<a rel="next" href="https://other.example/2">2</a>').links == []
+
+
+def test_a_deep_page_is_read_or_refused_and_never_cut():
+    assert len(document("<div>" * 400 + script(review("A"))).records) == 1
+    with pytest.raises(SourceError, match="too deep"):
+        document("<div>" * 5000 + script(review("A")))

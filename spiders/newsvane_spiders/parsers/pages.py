@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from parsel import Selector
 
+from newsvane_spiders.errors import RefusedError
 from newsvane_spiders.parsers.document import Document, Link, Origin
 from newsvane_spiders.parsers.links import web_link
 from newsvane_spiders.parsers.reviews import next_page, reviews_on
@@ -18,13 +19,16 @@ NOT_A_SOURCE = "It is a web page with no feed, sitemap or reviews: it may be a c
 
 def parse_page(text: str, origin: Origin) -> Document:
     source = origin.source
-    page = Selector(text=text, type="html", huge_tree=False)
+    page = Selector(text=text, type="html")
     for_reviews = source.kind == "reviews" or source.selectors is not None or source.subject is not None
     feeds = [] if for_reviews else _feeds(page, origin)
     # A newspaper's front page may mark up a film review, and is still listed for its news.
     front_page = origin.url is not None and urlsplit(origin.url).path in ("", "/")
     if source.kind != "news" and not (feeds and front_page):
-        reviews = reviews_on(page, origin)
+        try:
+            reviews = reviews_on(page, origin)
+        except RecursionError:
+            raise RefusedError("Its elements are nested too deep to read.") from None
         if reviews:
             following = next_page(page, origin)
             return Document("reviews", list(reviews), [Link(following)] if following else [])
