@@ -1,5 +1,6 @@
 """News sentiment for each company named, in Dutch, English and French."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
 
 __all__ = ["NewsvaneError", "Scorer", "Watchlist", "subscribe"]
 __version__ = "0.1.0"
+
+# onnxruntime reports its use to Microsoft, under a device id, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _MODULES = {"NewsvaneError": "errors", "Scorer": "scorer", "Watchlist": "watchlist", "subscribe": "client"}
 
