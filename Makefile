@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := pyproject.toml constraints.txt
 
-.PHONY: run test lint chaos bench pins
+.PHONY: run test lint chaos manifests bench pins
 
 run: .venv/.has-runtime
 	$(BIN)/newsvane up --demo $(ARGS)
@@ -19,6 +19,9 @@ lint: .venv/.has-dev .venv/.has-train
 
 chaos: .venv/.has-dev
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+manifests: .venv/.has-dev
+	$(BIN)/python -m pytest tests/stack/test_deploy.py -m manifests $(ARGS)
 
 bench: .venv/.has-dev .venv/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -44,5 +47,6 @@ install = UV_SYSTEM_CERTS=1 $(BIN)/uv pip install -q -p $(BIN)/python -c constra
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or newer: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q --disable-pip-version-check uv
+	@echo "Creating .venv" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install -q --disable-pip-version-check uv

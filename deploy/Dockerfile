@@ -1,5 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t newsvane:0.1.0 .
-FROM python:3.11-slim AS build
+# The full image has a compiler, which faust-streaming needs on Arm.
+FROM python:3.11 AS build
 COPY . /src
 RUN python -m venv /opt/newsvane \
     && /opt/newsvane/bin/pip install --no-cache-dir -c /src/constraints.txt /src

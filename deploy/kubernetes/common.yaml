@@ -41,6 +41,9 @@ spec:
             timeoutSeconds: 5
           volumeMounts:
             - {name: home, mountPath: /etc/newsvane, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
       volumes:
         - name: home
           configMap: {name: newsvane-home}
+        - name: tmp
+          emptyDir: {sizeLimit: 256Mi}

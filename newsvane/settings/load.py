@@ -67,12 +67,17 @@ def read_settings(home: Path) -> Settings:
     """What the file and the environment say, and no more."""
     file = home / SETTINGS_FILE
     values = _read_file(file)
+    _warn_of_misspelt_variables()
     try:
         settings = Settings(**values, home=home)
     except ValidationError as error:
         raise NewsvaneError("\n".join(_explain(file, problem) for problem in error.errors()[:10])) from None
     except SettingsError as error:
-        raise NewsvaneError(f"A NEWSVANE_* variable for a list or table must hold JSON: {error}.") from None
+        tables = tuple(
+            f"NEWSVANE_{name.upper()}" for name in Settings.model_fields if f'"{name}"' in str(error)
+        )
+        names = " or ".join(name for name in os.environ if name.startswith(tables))
+        raise NewsvaneError(f'{names} sets a list or a table, so it must hold JSON: ["a", "b"].') from None
     settings = _anchored(settings, home, ())
     return settings.model_copy(update={"home": home, "watchlist": settings.watchlist or watchlist_in(home)})
 
@@ -100,14 +105,25 @@ def _read_file(file: Path) -> dict[str, Any]:
         raise NewsvaneError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise NewsvaneError(
-            f'{file} is not valid TOML: {error}. A line reads key = "text", key = 5 or key = true, '
-            "with straight quotes, and each key and [table] appears once."
+            f'{file} is not valid TOML: {error}. A line reads key = "text", key = 0.5 or key = true, '
+            "with straight quotes and no backslash. Each key and [table] appears once."
         ) from None
     for key in values:
         # These would reach the constructor as its own arguments.
         if key.lower() == "home" or key.startswith("_"):
             raise NewsvaneError(f"{file}: {key} cannot be set here. The home is --home or NEWSVANE_HOME.")
     return values
+
+
+def _warn_of_misspelt_variables() -> None:
+    """Only a warning, and only for a near miss: users keep variables of their own under our prefix."""
+    known = {"_".join(["NEWSVANE", *key]).upper() for key in known_keys(Settings) if len(key) < 3}
+    for name in os.environ:
+        if name.startswith("NEWSVANE_") and name not in known:
+            ending = name.removeprefix("NEWSVANE")
+            meant = [one for one in sorted(known) if one.endswith(ending)]
+            if meant := meant or difflib.get_close_matches(name, known, 1, 0.93):
+                log.warning("%s is no setting. Did you mean %s?", name, " or ".join(meant))
 
 
 def _variable(place: Place) -> str | None:
@@ -134,7 +150,7 @@ def _anchored(value: Any, home: Path, place: Place) -> Any:
 
 def _explain(file: Path, problem: ErrorDetails) -> str:
     """Names where, which key and why. Never the value, which may be a secret."""
-    place = problem["loc"]
+    place = tuple(part for part in problem["loc"] if part != "[key]")
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
         cause = "no such setting." + _suggestion(place)

@@ -50,7 +50,8 @@ class KafkaSettings(Section):
             .replace(";", " ")
             .split()
         )
-        if not all(re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", address) for address in found):
+        matches = [re.fullmatch(r"(?:[\w.-]+|\[[\w:.%]+\])(?::(\d{1,5}))?", address) for address in found]
+        if not all(match and int(match[1] or 0) < 2**16 for match in matches):
             raise ValueError("must be HOST:PORT, or several with commas between them")
         return ",".join(found) or None
 
@@ -110,6 +111,14 @@ class KafkaSettings(Section):
 class RedisSettings(Section):
     url: SecretStr | None = None
     namespace: str = Field("newsvane", pattern=r"^[\w.-]+$")
+
+    @field_validator("url")
+    @classmethod
+    def _address(cls, url: SecretStr | None) -> SecretStr | None:
+        text = url.get_secret_value().strip() if url else ""
+        if text and not re.match(r"(rediss?|unix)://", text):
+            raise ValueError("must look like redis://HOST:PORT/0, or rediss://HOST:PORT/0 for TLS")
+        return SecretStr(text) if text else None
 
 
 def without_secrets(url: str) -> str:

@@ -1,10 +1,10 @@
 """Runs the containers' commands and environment as processes. Only addresses and mount points differ."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
-import threading
 import time
 from pathlib import Path
 
@@ -14,19 +14,26 @@ import yaml
 from prometheus_client import REGISTRY
 
 import newsvane.metrics  # noqa: F401
+from newsvane.kafka.topics import admin_client, ensure_topics, group_lag
 from newsvane.settings.environment import as_environment
 from newsvane_services.demo.news import Item
 from newsvane_services.demo.newsroom import Newsroom
-from newsvane_services.stack.kafka import LocalCluster
+from newsvane_services.stack.install import from_conda_forge, install_once
+from newsvane_services.stack.kafka import LocalCluster, LocalKafka
 from newsvane_services.stack.process import free_port
-from tests.support import eventually, start_role, with_values
+from tests.support import eventually, produce, start_role, with_values
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 TOKEN = "a-token-for-the-test"
 
 
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+def run_tool(package, program, *args, env=None):
+    """Runs the program from PATH, or else from that conda-forge package."""
+    found = (
+        shutil.which(program)
+        or install_once(package, lambda to: from_conda_forge(to, package)) / "bin" / program
+    )
+    return subprocess.check_output([found, *args], env=os.environ | (env or {}))
 
 
 def run_containers(containers, settings, folder):
@@ -36,8 +43,7 @@ def run_containers(containers, settings, folder):
     home.chmod(0o555)
     image = dict(re.findall(r"^ENV (NEWSVANE_\w+)=(\S+)", (DEPLOY / "Dockerfile").read_text(), re.M))
     assert image["NEWSVANE_CRAWL_STATE"].startswith("/var/lib/newsvane/")
-    with Newsroom() as newsroom, httpx.Client(trust_env=False, timeout=30) as http:
-        threading.Thread(target=newsroom.serve_forever, daemon=True).start()
+    with Newsroom().serving() as newsroom, httpx.Client(trust_env=False, timeout=30) as http:
         crawl = {
             "sources": [{"url": f"{newsroom.address}/feeds/ledger"}],
             "min_interval": 1,
@@ -73,7 +79,6 @@ def run_containers(containers, settings, folder):
         serve = next(url for name, _, url in started if name == "serve")
         assert eventually(lambda: get(f"{serve}/api/v1/alerts").json()["items"])[0]["company"] == "Boeing"
         assert http.get(f"{serve}/api/v1/alerts").status_code == 401
-        newsroom.shutdown()
     for _, role, _ in started:
         role.process.terminate()
     for _, role, _ in started:
@@ -91,8 +96,33 @@ def test_the_compose_roles_work_from_a_read_only_home(settings, tmp_path):
     run_containers([(role["command"], role["environment"]) for role in roles], settings, tmp_path)
 
 
+@pytest.mark.manifests
+def test_compose_accepts_the_file_and_its_kafka_settings_work(settings, tmp_path):
+    command = "docker-compose", "docker-compose", "-f", DEPLOY / "compose.yaml", "config"
+    services = yaml.safe_load(run_tool(*command, env={"NEWSVANE_WEB_TOKEN": TOKEN}))["services"]
+    assert {port["host_ip"] for one in services.values() for port in one.get("ports", ())} == {"127.0.0.1"}
+    ports = {old: free_port() for old in ("9092", "9093", "9094")}
+    properties = {  # As the image reads its variables.
+        name.removeprefix("KAFKA_").lower().replace("_", "."): re.sub(
+            r"[\w.]*:(909\d)", lambda old: f"127.0.0.1:{ports[old[1]]}", value
+        )
+        for name, value in services["kafka"]["environment"].items()
+    }
+    broker = LocalKafka(tmp_path / "kafka")
+    broker.properties = properties | {"log.dirs": str(broker.folder / "data")}
+    with broker:
+        inside, outside = (
+            with_values(settings, kafka={"servers": f"127.0.0.1:{ports[port]}"}) for port in ("9092", "9094")
+        )
+        ensure_topics(inside)
+        produce(outside, "headlines", [{"title": "From the host"}])
+        with admin_client(inside, "report the lag") as admin:
+            assert group_lag(admin, "a-group", [inside.kafka.topic("headlines")]) == 1
+
+
+@pytest.mark.manifests
 def test_the_kubernetes_roles_work_on_three_brokers(settings, tmp_path):
-    objects = list(yaml.safe_load_all(subprocess.check_output([tool("kubectl"), "kustomize", DEPLOY])))
+    objects = list(yaml.safe_load_all(run_tool("kustomize", "kustomize", "build", DEPLOY)))
     maps = {one["metadata"]["name"]: one["data"] for one in objects if one["kind"] == "ConfigMap"}
     containers = [
         (
@@ -116,5 +146,7 @@ def test_the_alert_rules_use_metrics_that_exist():
     assert used and set(used) <= exported
 
 
+@pytest.mark.manifests
 def test_the_alert_rules_fire_when_they_should():
-    subprocess.run([tool("promtool"), "test", "rules", DEPLOY / "prometheus/rules.test.yaml"], check=True)
+    for check, file in ("check config", "prometheus.yaml"), ("test rules", "rules.test.yaml"):
+        assert b"SUCCESS" in run_tool("prometheus", "promtool", *check.split(), DEPLOY / "prometheus" / file)

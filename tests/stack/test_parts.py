@@ -1,3 +1,4 @@
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -15,6 +16,7 @@ from newsvane_services.stack import plan
 from newsvane_services.stack.install import install_once
 from newsvane_services.stack.redis import LocalRedis
 from newsvane_services.stack.supervisor import next_pause
+from tests.support import run_cli
 
 
 def test_an_interrupted_install_is_redone_and_concurrent_ones_run_once(tmp_path, monkeypatch):
@@ -75,3 +77,10 @@ def test_the_demo_news_does_not_depend_on_when_it_is_polled(began, polls):
     assert sorted(pieces, key=str) == sorted(news.live(began, began - 1, began + 400), key=str)
     openings = {story[0].format(company) for story in texts.STORIES for company in texts.COMPANIES}
     assert [item.time - began for item in pieces if item.text in openings] == [0, 120, 240, 360]
+
+
+def test_help_lists_every_command_and_imports_nothing_slow(tmp_path):
+    done = run_cli(tmp_path, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert {"up", "score", "worker", "topics", "config"} <= set(re.findall(r"^  (\w+)  ", done.stdout, re.M))
+    imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.M))
+    assert "typer" in imported and not imported & {"rich", "numpy", "pydantic", "kafka", "asyncio"}

@@ -3,15 +3,18 @@
 import asyncio
 import json
 import shlex
+import time
 
 import pytest
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 
+from newsvane import subscribe
 from newsvane.config.log import read_config
 from newsvane.errors import NewsvaneError, UnavailableError
 from newsvane.kafka.topics import admin_client, ensure_topics
 from newsvane.kafka.writer import open_writer
 from newsvane.store.connection import open_store
+from newsvane_services.demo.news import Item
 from newsvane_services.stack import needs
 from newsvane_services.stack.process import free_port
 from newsvane_services.stack.redis import LocalRedis
@@ -26,6 +29,7 @@ from tests.support import (
     with_values,
 )
 from tests.support.commands import stop_roles
+from tests.support.demo import wait_until_up
 from tests.support.secured import KEY_PASSWORD, PASSWORD, SecuredKafka, write_certificates
 
 
@@ -130,11 +134,12 @@ def test_both_libraries_get_in_by_every_way(owner, login):
     assert len(consume(user, "headlines", 8)) == 8
 
 
-def test_the_printed_rights_are_enough_for_the_roles(owner, login, tmp_path):
+def test_the_printed_rights_are_enough_for_every_role(owner, login, newsroom, tmp_path):
     grant(owner, user := login("SCRAM-SHA-512"))
     (user.home / "watchlist.csv").write_text("name\nVelmora Bank\n")
-    up = start_role(user, "up", "--only", "worker,alerter,notifier,serve", "--port", "0")
-    eventually(lambda: "Ctrl-C" in up.output)
+    newsroom.publish(Item(int(time.time()), "ledger", "Found by the crawler"))
+    user = with_values(user, crawl={"sources": [{"url": f"{newsroom.address}/feeds/ledger"}]})
+    up = wait_until_up(start_role(user, "up", "--port", "0"))
     codecs = [None, "gzip", "snappy", "lz4", "zstd"]
     for codec in codecs:
         title = f"Packed with {codec} " + "again and " * 20  # A batch that would not shrink is sent as it is.
@@ -142,11 +147,15 @@ def test_the_printed_rights_are_enough_for_the_roles(owner, login, tmp_path):
     (file := tmp_path / "news.txt").write_text("Velmora Bank fined 480 million euros for fraud\n")
     run_cli(user, "publish", file)
 
-    assert len(consume(user, "scored.headlines", 6)) == 6
+    def titles():
+        return [record.title for record in subscribe(settings=user, follow=False)]
+
+    eventually(lambda: "Found by the crawler" in titles())
+    eventually(lambda: sum(title.startswith("Packed") for title in titles()) == len(codecs))
     eventually(lambda: "Velmora Bank fined" in up.output)
     status = eventually(lambda: (s := json.loads(run_cli(user, "status").stdout))["lag"] == 0 and s)
     assert status["redis"].startswith("rediss://127.0.0.1:")
-    assert "s3cret" not in json.dumps(status) + up.output
+    assert "s3cret" not in json.dumps(status) + up.output + (user.home / "up.json").read_text()
     assert "Starting it again" not in up.output
     assert not (user.home / "kafka").exists() and not (user.home / "redis").exists()
     with admin_client(owner, "list groups") as admin:

@@ -43,6 +43,12 @@ def test_relative_paths_start_where_they_were_typed(tmp_path, monkeypatch):
         ('[kafka]\nservers = "http://s3cret@a"', "kafka.servers: must be HOST:PORT"),
         ('[kafka.topics]\nheadlines = "newsvane.scored.headlines"', "two topics have the same name"),
         ('[[crawl.sources]]\nurl = "http://a"\n[[crawl.sources]]\nname = "b"', "crawl.sources[2].url"),
+        ('[kafka]\nservers = "a:99999"', "kafka.servers: must be HOST:PORT"),
+        ('[kafka]\nusername = "me"\npassword = "s3cret"', "username needs a sasl_mechanism"),
+        ('[kafka]\nkey_file = "key.pem"', "key_file needs a cert_file"),
+        ("[kafka]\nreplication = 1\nmin_insync = 2", "min_insync is more than replication"),
+        ('[kafka.groups]\nworkers = "mine"', "kafka.groups: takes worker, alerter and notifier.NAME"),
+        ('[redis]\nurl = ":s3cret@a:6379"', "redis.url: must look like redis://"),
         ('redis = "redis://:s3cret@a"', "redis: must be a table"),
         ("[web]\ntoken = “s3cret”", "line 2"),
         ('home = "/elsewhere"', "--home"),
@@ -59,6 +65,24 @@ def test_a_mistake_in_the_environment_names_the_variable(tmp_path, monkeypatch):
     monkeypatch.setenv("NEWSVANE_WEB_PORT", "many")
     with pytest.raises(NewsvaneError, match=r"^NEWSVANE_WEB_PORT: web.port"):
         load_settings(tmp_path)
+
+
+def test_a_list_that_is_not_json_names_the_variable(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEWSVANE_CRAWL_SOURCES", "http://a")
+    with pytest.raises(NewsvaneError, match=r"^NEWSVANE_CRAWL_SOURCES .* JSON"):
+        load_settings(tmp_path)
+
+
+def test_a_misspelt_variable_is_pointed_out(tmp_path, monkeypatch, caplog):
+    for name in "NEWSVANE_WEBHOOK", "NEWSVANE_SLACK_URL":
+        monkeypatch.setenv(name, "s3cret")
+    load_settings(tmp_path)
+    assert caplog.messages == ["NEWSVANE_WEBHOOK is no setting. Did you mean NEWSVANE_ALERTS_WEBHOOK?"]
+
+
+def test_names_may_be_in_any_case(tmp_path):
+    settings = load(tmp_path, 'log_format = "JSON"\n[kafka]\nsasl_mechanism = "scram-sha-512"')
+    assert (settings.log_format, settings.kafka.sasl_mechanism) == ("json", "SCRAM-SHA-512")
 
 
 def test_the_watchlist_is_found_and_never_guessed(tmp_path):

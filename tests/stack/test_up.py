@@ -11,6 +11,8 @@ from redis import Redis
 from newsvane.settings.load import load_settings
 from newsvane.watchlist import Watchlist
 from newsvane_services.demo import texts
+from newsvane_services.stack.redis import LocalRedis
+from newsvane_services.stack.status import read_status
 from tests.support import consume, eventually, produce, run_cli, start_role, with_values
 from tests.support.demo import Demo, wait_until_up
 
@@ -93,6 +95,7 @@ def test_the_demo_alerts_and_touches_nothing_of_the_users(settings):
             assert [source["state"] for source in found["sources"]] == ["ok"] * 9
             assert {role["role"] for role in found["roles"]} >= {"crawl", "worker", "alerter", "notifier"}
         assert demo.up.process.returncode == 0 and "Traceback" not in demo.up.output
+        assert demo.up.output.count(demo.url) == 1 and "Probes" not in demo.up.output
         mine.setblocking(False)
         with pytest.raises(BlockingIOError):
             mine.accept()
@@ -115,6 +118,22 @@ def test_a_first_watchlist_that_is_broken_stops_up(settings):
     (settings.home / "watchlist.csv").write_text("name,ticker\nShell,SHEL\n,ASML\n")
     done = run_cli(settings, "up", "--only", "worker", check=False)
     assert done.returncode == 1 and "row 3" in done.stderr
+
+
+def test_a_role_that_cannot_start_stops_up_with_its_reason(settings):
+    settings = with_values(settings, model=settings.home / "no-such-model")
+    done = run_cli(settings, "up", "--only", "worker", check=False)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert done.stderr.count("no-such-model") == 1 and done.stderr.endswith("worker could not start.\n")
+
+
+def test_status_warns_of_a_redis_that_evicts(tmp_path):
+    options = {"maxmemory": "100mb", "maxmemory-policy": "volatile-lru"}
+    with LocalRedis(tmp_path / "redis", options=options) as redis:
+        (tmp_path / "newsvane.toml").write_text(f'redis.url = "{redis.url}"')
+        assert "volatile-lru" in read_status(tmp_path).warnings[0]
+        Redis.from_url(redis.url).config_set("maxmemory-policy", "noeviction")
+        assert read_status(tmp_path).warnings == []
 
 
 def test_status_names_servers_that_are_down_and_hides_the_password(tmp_path):

@@ -16,7 +16,8 @@ _roles = []
 def environment(settings, env=None):
     """`settings` may also be only a home folder. Those that are set override the home's newsvane.toml."""
     ours = {"NEWSVANE_HOME": str(settings)} if isinstance(settings, Path) else as_environment(settings)
-    return os.environ | ours | {"PYTHONUNBUFFERED": "1"} | (env or {})
+    inherited = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    return inherited | ours | {"PYTHONUNBUFFERED": "1"} | (env or {})
 
 
 def run_cli(settings, *args, input=None, check=True, env=None, timeout=180):

@@ -1,6 +1,6 @@
 """Invents the news. A moment always has the same news, so a restart adds no doubles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -24,10 +24,13 @@ class Item(NamedTuple):
 
 def history(now: int) -> Iterator[Item]:
     start = now - HISTORY_DAYS * _DAY
-    yield from map(_everyday, _moments(start, now, _HISTORY_STEP))
+    # Bad news is old enough not to alert: the first alert should be the story that breaks live.
+    calm = now - 28 * _HOUR
+    for moment in _moments(start, now, _HISTORY_STEP):
+        if moment < calm or _mood(moment) is not texts.DIPS:
+            yield _everyday(moment)
     yield from map(_review, _moments(start, now, _REVIEW_STEP))
-    # Old enough not to alert: the first alert should be the story that breaks live.
-    for moment in _moments(start, now - 28 * _HOUR, 20 * _HOUR):
+    for moment in _moments(start, calm, 20 * _HOUR):
         yield from _story(moment, moment // (20 * _HOUR), slower=200)
 
 
@@ -44,10 +47,14 @@ def _moments(after: int, until: int, step: int) -> range:
     return range(after - after % step + step, until + 1, step)
 
 
+def _mood(moment: int) -> Mapping[str, tuple[str, ...]]:
+    return Random(f"mood {moment}").choices([texts.GOOD, texts.PLAIN, texts.DIPS], [4, 5, 1])[0]
+
+
 def _everyday(moment: int) -> Item:
     dice = Random(moment)
     outlet = dice.choice(list(texts.OUTLETS))
-    wordings = dice.choices([texts.GOOD, texts.PLAIN, texts.DIPS], [4, 5, 1])[0][texts.OUTLETS[outlet][1]]
+    wordings = _mood(moment)[texts.OUTLETS[outlet][1]]
     company = dice.choice(list(texts.COMPANIES))
     title = dice.choice(wordings).format(company, n=dice.randint(3, 29), place=dice.choice(texts.PLACES))
     return Item(moment, outlet, title)

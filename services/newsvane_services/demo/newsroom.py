@@ -3,8 +3,10 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 
@@ -33,6 +35,15 @@ class Newsroom(ThreadingHTTPServer):
         self._until = int(time.time())
         for item in sorted(news.history(self._until)):
             self.publish(item)
+
+    @contextmanager
+    def serving(self) -> Iterator[Self]:
+        with self:
+            threading.Thread(target=self.serve_forever, daemon=True).start()
+            try:
+                yield self
+            finally:
+                self.shutdown()
 
     def go_live(self) -> None:
         """Breaks the first story, and starts the trickle."""

@@ -1,6 +1,5 @@
 """Settings that keep a demo apart from the user's data, sources and destinations."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,8 +30,7 @@ def open_newsroom(settings: Settings) -> Iterator[tuple[Newsroom, Settings]]:
     if settings.watchlist and not settings.watchlist.exists():
         rows = [("name", "group"), *texts.COMPANIES.items()]
         settings.watchlist.write_text("".join(f"{name},{group}\n" for name, group in rows), "utf-8")
-    with Newsroom(home_port(settings.home, 3)) as newsroom:
-        threading.Thread(target=newsroom.serve_forever, daemon=True).start()
+    with Newsroom(home_port(settings.home, 3)).serving() as newsroom:
         feeds = [
             {"url": f"{newsroom.address}/feeds/{outlet}", "name": name, "publisher": name, "kind": "news"}
             for outlet, (name, _) in texts.OUTLETS.items()
@@ -47,10 +45,5 @@ def open_newsroom(settings: Settings) -> Iterator[tuple[Newsroom, Settings]]:
             }
             for lang, (company, *_) in texts.REVIEWS.items()
         ]
-        try:
-            yield (
-                newsroom,
-                changed(settings, crawl={"sources": feeds + reviews, "min_interval": 1, "max_interval": 2}),
-            )
-        finally:
-            newsroom.shutdown()
+        crawl = {"sources": feeds + reviews, "min_interval": 1, "max_interval": 2}
+        yield newsroom, changed(settings, crawl=crawl)

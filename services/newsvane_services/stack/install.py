@@ -82,7 +82,7 @@ def _program(names: list[str], major: int, package: str) -> Path:
         for found in filter(None, map(shutil.which, names)):
             if _major_version(found) >= major:
                 return Path(found)
-    return install_once(name, lambda prefix: _from_conda_forge(prefix, package)) / "bin" / names[0]
+    return install_once(name, lambda prefix: from_conda_forge(prefix, package)) / "bin" / names[0]
 
 
 def _major_version(program: str) -> int:
@@ -91,7 +91,7 @@ def _major_version(program: str) -> int:
     return int(version[1]) if version and answer.returncode == 0 else 0
 
 
-def _from_conda_forge(prefix: Path, *packages: str) -> None:
+def from_conda_forge(prefix: Path, *packages: str) -> None:
     import rattler
 
     async def install() -> None:
@@ -110,7 +110,7 @@ def _from_conda_forge(prefix: Path, *packages: str) -> None:
 def _fetch_kafka(folder: Path) -> None:
     maven, environment = shutil.which("mvn"), dict(os.environ)
     if maven is None:
-        prefix = install_once("maven", lambda prefix: _from_conda_forge(prefix, "maven", _OPENJDK))
+        prefix = install_once("maven", lambda prefix: from_conda_forge(prefix, "maven", _OPENJDK))
         maven, environment["JAVA_HOME"] = str(prefix / "bin/mvn"), str(prefix / "lib/jvm")
     elif java().is_relative_to(_cache()):
         environment["JAVA_HOME"] = str(java().resolve().parents[1])

@@ -36,7 +36,9 @@ def describe(status: Status) -> list[str]:
 
 def _roles(status: Status) -> list[str]:
     counts = Counter(role.role for role in status.roles)
-    absent = [role for role in ROLES if role not in counts and not (role == "serve" and status.url)]
+    if status.url and not status.problems:
+        counts.setdefault("serve", 1)
+    absent = [role for role in ROLES if role not in counts]
     return [
         ", ".join(role if count == 1 else f"{role} ×{count}" for role, count in counts.items()),
         f"not running: {', '.join(absent)}" if absent else "",
