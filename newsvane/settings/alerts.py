@@ -24,6 +24,11 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _site(value: str) -> str:
+    """People paste a site's address for its name."""
+    return re.sub(r"^(https?://)?(www\.)?", "", value).rstrip("/")
+
+
 def _score(value: float) -> float:
     if not -1 <= value <= 0:
         raise ValueError("a threshold is a score from -1 to 0, such as -0.6")
@@ -47,7 +52,7 @@ class Rule(Section):
     gravity: Annotated[Gravity, _LOWER] | None = None
     risks: Annotated[tuple[Annotated[Risk, _LOWER], ...], _LISTED] = ()
     languages: Names = ()
-    sources: Names = ()
+    sources: Annotated[tuple[Annotated[str, _LOWER, AfterValidator(_site)], ...], _LISTED] = ()
     destinations: Names = ()
     daily_cap: int | None = Field(None, ge=0)
     spike: bool | None = None

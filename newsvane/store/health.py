@@ -26,6 +26,7 @@ class SourceHealth(Struct, kw_only=True):
     last_success: datetime | None = None
     last_new_item: datetime | None = None
     next_poll: datetime | None = None
+    sporadic: bool = False  # Weeks without news are usual for it, as for a search or a review page.
 
 
 _read = Reader(SourceHealth)

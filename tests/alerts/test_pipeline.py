@@ -2,19 +2,26 @@
 
 import asyncio
 import json
+import subprocess
+import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
+import pytest
 from redis import Redis
 from standardwebhooks import Webhook
 
 from newsvane.config.entries import Company, key_of
-from newsvane.store.alerts import read_alerts, read_events
+from newsvane.store.alerts import read_alerts, read_deliveries, read_events
 from newsvane.store.connection import open_store
+from tests.alerts.crashing import evict
 from tests.support import consume, eventually, produce, run_cli, start_role, with_values
+from tests.support.commands import environment
 from tests.support.mentions import EVENTS, mention
-from tests.support.receivers import MailReceiver, WebhookReceiver
+from tests.support.receivers import SECRET, MailReceiver, WebhookReceiver
 
-SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+ENV = {"HOOK_SECRET": SECRET}
+ROOT = Path(__file__).parents[2]
 
 
 def send(settings, *mentions):
@@ -33,43 +40,48 @@ def lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_every_alert_arrives_through_faults_and_kills(settings):
+@pytest.mark.timeout(600)
+def test_every_alert_arrives_through_faults_and_a_kill_at_each_step(settings):
     now = datetime.now(UTC)
-    faults = (500, "drop", (429, {"retry-after": "1"}), 200, "hang")
-    with WebhookReceiver(*faults) as hook, WebhookReceiver(answer=503) as dead, MailReceiver(1) as mail:
+    with WebhookReceiver() as hook, WebhookReceiver(answer=503) as dead, MailReceiver() as mail:
         destinations = [
             {"name": "hook", "webhook": hook.url, "secret": "${HOOK_SECRET}", "timeout": 60},
             {"name": "dead", "webhook": dead.url},
             {"name": "mail", "url": mail.url},
         ]
-        settings = with_values(
-            settings, kafka={"session_timeout": 6}, alerts={"destinations": destinations, "digest": "off"}
-        )
+        settings = with_values(settings, alerts={"destinations": destinations, "digest": "off"})
         produce(settings, "config", [Company(id="acme", name="Acme")], key=key_of)
-        env = {"HOOK_SECRET": SECRET}
-        alerter, notifier = start_role(settings, "alerter"), start_role(settings, "notifier", env=env)
         first = mention(EVENTS[0], start=now, url="https://courier.example/kettles", id="own-id")
-        send(settings, first, mention(EVENTS[1], start=now))
-        eventually(lambda: len(hook.calls) == len(faults) and len(mail.messages) == 2)
-        notifier.kill()  # While the second alert is on the wire.
-        alerter.kill()
-
         send(settings, first, mention(EVENTS[0], start=now, source="gazette.example"))
-        send(settings, mention(EVENTS[2], start=now))
-        start_role(settings, "alerter")
-        again = start_role(settings, "notifier", "--terminal", env=env)
-        eventually(lambda: {call["data"]["title"] for call in hook.accepted} == set(EVENTS[:3]))
-        eventually(lambda: len(mail.messages) >= 3)
+        crashes = [sys.executable, "-m", "tests.alerts.crashing"]
+        subprocess.run(crashes, env=environment(settings, ENV), cwd=ROOT, check=True)
 
-        ids = {alert["title"]: alert["id"] for alert in consume(settings, "alerts", 4)}
+        start_role(settings, "alerter")
+        notifier = start_role(settings, "notifier", env=ENV)
+        eventually(lambda: hook.accepted and mail.messages and consume(settings, "alerts", 3))
+        send(settings, mention(EVENTS[1], start=now))
+        eventually(lambda: hook.accepted[-1]["data"]["title"] == EVENTS[1] and EVENTS[1] in mail.texts[-1])
+        hook.script.extend([500, "drop", (429, {"retry-after": "2"}), "hang"])
+        mail.refusals = 1
+        send(settings, mention(EVENTS[2], start=now))
+        eventually(lambda: hook.calls[-1].answer == "hang" and EVENTS[2] in mail.texts[-1])
+        assert hook.calls[-1].time - hook.calls[-2].time >= 2
+        notifier.kill()  # While the alert is on the wire.
+        evict(settings, "notifier")
+        again = start_role(settings, "notifier", env=ENV)
+        eventually(lambda: {call["data"]["title"] for call in hook.accepted} == set(EVENTS[:3]))
+
+        ids = {alert["title"]: alert["id"] for alert in consume(settings, "alerts", 5)}
         assert len({alert["id"] for alert in consume(settings, "alerts")}) == 3
         for call in hook.calls:
             body = Webhook(SECRET).verify(call.body, call.headers)
             assert call.headers["webhook-id"] == body["data"]["id"] == ids[body["data"]["title"]]
         assert {text.split()[-1] for text in mail.texts} == set(ids.values())
         assert {call.json["id"] for call in dead.calls} == {ids[EVENTS[0]]}
-        eventually(lambda: f"ALERT Acme: {EVENTS[2]}" in again.output)
 
+        eventually(
+            lambda: not any(one.error for one in read(settings, read_deliveries) if one.name != "dead")
+        )
         health = run_cli(settings, "notify")
         assert {line["name"]: line["error"] for line in lines(health)} == {
             "hook": None,

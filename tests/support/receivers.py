@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from aiosmtpd.controller import Controller
 
+SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+
 
 class Call(NamedTuple):
     time: float
@@ -28,30 +30,32 @@ class Call(NamedTuple):
 class WebhookReceiver:
     """Gives the `script`'s answers in turn, then `answer`: a status, (status, headers), "hang" or "drop"."""
 
-    def __init__(self, *script, answer=200):
+    def __init__(self, *script, answer=200, body=b""):
         self.script, self.answer, self.calls = deque(script), answer, []
         self._closed = threading.Event()
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
+            disable_nagle_algorithm = True
             protocol_version = "HTTP/1.1"
 
             def do_POST(self):
                 length = int(self.headers.get("content-length", 0))
-                if len(body := self.rfile.read(length)) < length:
+                if len(sent := self.rfile.read(length)) < length:
                     return  # The sender was killed.
                 answer = receiver.script.popleft() if receiver.script else receiver.answer
                 headers = {name.lower(): value for name, value in self.headers.items()}
-                receiver.calls.append(Call(time.time(), self.path, headers, body, answer))
+                receiver.calls.append(Call(time.time(), self.path, headers, sent, answer))
                 if answer in ("hang", "drop"):
                     receiver._closed.wait(120 if answer == "hang" else 0)
                     self.close_connection = True
                     return
                 status, extra = answer if isinstance(answer, tuple) else (answer, {})
                 self.send_response(status)
-                for name, value in {"content-length": "0", **extra}.items():
+                for name, value in {"content-length": len(body), **extra}.items():
                     self.send_header(name, value)
                 self.end_headers()
+                self.wfile.write(body)
 
             do_GET = do_POST
 

@@ -76,7 +76,7 @@ def why(
     from newsvane_services.cli.output import print_records
     from newsvane_services.decisions.why import explain_article
 
-    columns = ["company", "decision", "reason", "score", "gravity", "story", "title"]
+    columns = ["company", "decision", "explanation", "score", "gravity", "words", "story", "title"]
     print_records(asyncio.run(explain_article(load_settings(home), article.strip())), columns)
 
 

@@ -54,6 +54,8 @@ def backtest(
         history = of_file(
             read_inputs(file, reading(RowKind.headlines, dates, timezone)), bad_rows.report, scorer
         )
+    if history.untitled:
+        tell(f"Rows with no title, left out: {history.untitled:,}.")
     if history.undated:
         tell(f"Rows with no time: {history.undated:,}. Each takes that of the row before it, or else now.")
     policy = trial.policy_for(settings.alerts, history.companies, history.thresholds)

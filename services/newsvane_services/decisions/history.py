@@ -17,6 +17,7 @@ from newsvane_streams.alerter.backtest import as_news
 from newsvane_streams.alerter.reading import read_all
 
 _BATCH = 4096
+_UNTITLED = "has no title or text."
 
 
 @dataclass
@@ -26,12 +27,17 @@ class History:
     mentions: list[Mention] = field(default_factory=list)
     rows: int = 0
     undated: int = 0
+    untitled: int = 0
+    _ends: tuple[datetime, ...] = ()
+
+    def cover(self, times: Iterable[datetime]) -> None:
+        if every := [*self._ends, *times]:
+            self._ends = min(every), max(every)
 
     @property
     def days(self) -> float:
-        """From the first mention to the last, and at least one."""
-        times = [mention.fetched_at for mention in self.mentions]
-        return max(1, (max(times) - min(times)) / timedelta(days=1)) if times else 1
+        """From the first headline to the last, and at least one."""
+        return max(1, (self._ends[1] - self._ends[0]) / timedelta(days=1)) if self._ends else 1
 
 
 def of_file(
@@ -41,8 +47,15 @@ def of_file(
     history = History(scorer.watchlist.companies.values())
     headlines = _timed(inputs, on_problem, history)
     while batch := list(islice(headlines, _BATCH)):
-        history.mentions += [mention for scored in scorer.headlines(batch) for mention in mentions_of(scored)]
+        history.cover(headline.fetched_at for headline in batch if headline.fetched_at)
+        named = [batch[row] for row in _naming(scorer, [headline.title for headline in batch])]
+        history.mentions += [mention for scored in scorer.headlines(named) for mention in mentions_of(scored)]
     return history
+
+
+def _naming(scorer: Scorer, titles: list[str]) -> list[int]:
+    """Most headlines name no watched company, and need no model."""
+    return sorted({match.row for match in scorer.watchlist.find_all(titles)})
 
 
 def _timed(
@@ -51,7 +64,10 @@ def _timed(
     latest = datetime.now(UTC)
     for row in chain.from_iterable(inputs):
         if not isinstance(record := row.record, Headline):
-            on_problem(row.problem)
+            if (row.problem or "").endswith(_UNTITLED):  # Archives hold a few, and they could never alert.
+                history.untitled += 1
+            else:
+                on_problem(row.problem)
             continue
         history.rows += 1
         own = record.fetched_at or record.published_at
@@ -72,10 +88,13 @@ async def of_topics(settings: Settings, scorer: Scorer, watchlist: Watchlist | N
         else:
             found += _rescored(read_all(ScoredHeadline, records), scorer)
     mentions = [m for m in as_news(found) if m.company.id in companies and m.fetched_at >= since]
-    return History(companies.values(), config.of(Threshold).values(), mentions)
+    history = History(companies.values(), config.of(Threshold).values(), mentions)
+    history.cover(mention.fetched_at for mention in mentions)
+    return history
 
 
 def _rescored(stored: list[ScoredHeadline], scorer: Scorer) -> Iterator[Mention]:
+    stored = [stored[row] for row in _naming(scorer, [scored.title for scored in stored])]
     fresh = scorer.headlines([Headline(title=scored.title, lang=scored.lang) for scored in stored])
     for scored, again in zip(stored, fresh, strict=True):
         scored.companies = again.companies

@@ -18,8 +18,9 @@ from newsvane.settings.alerts import Destination
 from newsvane_services.notifier.channel import Channel
 from newsvane_services.notifier.digests import MAX_ITEMS, collect, period_start
 from newsvane_services.notifier.ledger import Ledger
-from newsvane_services.notifier.notices import Notice, folded, single
+from newsvane_services.notifier.notices import Item, Notice, folded, singly
 from newsvane_services.notifier.sender import deliver
+from newsvane_streams.alerter.policy import Policy
 from newsvane_streams.alerter.reading import read_all
 from newsvane_streams.batches import Batch
 from newsvane_streams.role import Role
@@ -108,16 +109,16 @@ class Courier:
 
     async def _flush(self, alerts: list[Alert]) -> None:
         """Sends these one by one, or, past the rate, everything that waits as one summary."""
-        if len(alerts) > self._ledger.allowance():
+        notices = singly(alerts, for_people=self._destination.kind == "apprise")
+        if len(notices) > self._ledger.allowance():
             await asyncio.sleep(self._ledger.pause())
             await self._read_ahead()
             alerts = list(self._waiting.values())
             if len(alerts) > 1:
-                for start in range(0, len(alerts), MAX_FOLDED):
-                    await self._send(folded("burst", alerts[start : start + MAX_FOLDED]))
-                return
-        for alert in alerts:
-            await self._send(single(alert))
+                starts = range(0, len(alerts), MAX_FOLDED)
+                notices = [folded("burst", alerts[start : start + MAX_FOLDED]) for start in starts]
+        for notice in notices:
+            await self._send(notice)
 
     async def _catch_up(self, woke: bool, since: datetime) -> None:
         """Holds late alerts until the crawler has caught up, then sends them as one. Fresh ones pass."""
@@ -130,8 +131,7 @@ class Courier:
             await asyncio.sleep(min(1, wait))
             if await self._read_ahead():
                 quiet_at = max(quiet_at, time.monotonic() + wait)
-        settings, name = self._role.settings, self._destination.name
-        items = await collect(settings, name, self._ledger, max(since, self._added), datetime.now(UTC))
+        items = await self._collect(since, datetime.now(UTC))
         missed = [item for item in items if item.reason in ("too_old", "capped")][:MAX_ITEMS]
         alerts = list(self._waiting.values())[:MAX_FOLDED]
         if missed or len(alerts) > 1:
@@ -147,9 +147,7 @@ class Courier:
         end = period_start(self._period, self._settings, now)
         if end <= start:
             return
-        items = await collect(
-            self._role.settings, name, self._ledger, max(self._added, start - _IN_FLIGHT), end
-        )
+        items = await self._collect(start - _IN_FLIGHT, end)
         notice = Notice(
             id=digest("digest", name, end.isoformat()),
             type="digest",
@@ -164,6 +162,13 @@ class Courier:
             await self._send(notice)
         await write_config(self._role.settings, self._role.writer, [Marker(id=marker_id, at=end)])
         self._digested = end
+
+    async def _collect(self, start: datetime, end: datetime) -> list[Item]:
+        """Leaves out what has been muted since."""
+        role, name = self._role, self._destination.name
+        items = await collect(role.settings, name, self._ledger, max(start, self._added), end)
+        policy = Policy(self._settings, role.config.current)
+        return [item for item in items if not policy.muted(item.company_id, item.story, end)]
 
     async def _send(self, notice: Notice) -> None:
         await deliver(notice, self._channel, self._ledger)

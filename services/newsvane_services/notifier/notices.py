@@ -1,5 +1,6 @@
 """What a destination is sent: one alert, or several things folded into one message."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -45,8 +46,13 @@ class Notice(Struct, kw_only=True):
         return [self.id, *(alert.id for alert in self.alerts), *(item.id for item in self.items)]
 
 
-def single(alert: Alert) -> Notice:
-    return Notice(id=alert.id, type="alert", time=alert.time, alerts=[alert])
+def singly(alerts: Sequence[Alert], for_people: bool) -> list[Notice]:
+    """A notice for each alert. People get one for a headline, however many of their companies it names."""
+    together: defaultdict[object, list[Alert]] = defaultdict(list)
+    for alert in alerts:
+        shared = for_people and alert.kind == "story" and alert.article
+        together[(alert.article, alert.title) if shared else alert.id].append(alert)
+    return [Notice(id=one[0].id, type="alert", time=one[0].time, alerts=one) for one in together.values()]
 
 
 def folded(kind: Literal["burst", "away"], alerts: Sequence[Alert], items: Sequence[Item] = ()) -> Notice:

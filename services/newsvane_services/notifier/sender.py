@@ -21,7 +21,7 @@ def backoff(failures: int, asked: float = 0) -> float:
 
 async def deliver(notice: Notice, channel: Channel, ledger: Ledger) -> None:
     name = ledger.health.name
-    if notice.type != "alert":
+    if notice.type != "alert" or len(notice.alerts) > 1:
         await ledger.sending(notice)  # After a crash it goes again as it is, and is not folded anew.
     while True:
         try:

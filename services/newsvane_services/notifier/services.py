@@ -16,10 +16,11 @@ from newsvane_services.notifier import text
 from newsvane_services.notifier.channel import DeliveryError
 from newsvane_services.notifier.notices import Notice
 
-# Escaping markup leaves these alone, and chat services read them as a call to everyone or to someone.
-_CALLS = re.compile(r"((?<![\w/])@(?=\w)|<(?=[!@#]))")
+# Even in plain text, chat services read these as a call to everyone or to someone, or as a disguised link.
+_MARKUP = re.compile(r"((?<![\w/])@(?=\w)|<(?=[!@#]|\w+:)|\](?=\())")
 _ZERO_WIDTH = "\u200b"
 _LONGEST_SUBJECT = 200
+_LONGEST_MAIL = 1_000_000
 
 # Its messages may quote an address. They reach the log only through `_scrubbed`.
 logging.getLogger("apprise").propagate = False
@@ -36,10 +37,11 @@ class Service:
                 "For plain JSON, set webhook in its place."
             )
         service.socket_connect_timeout = service.socket_read_timeout = destination.timeout
-        service.overflow_mode = OverflowMode.TRUNCATE  # A message refused for its length would block all.
-        self._apprise = Apprise(service, asset=asset)
         self._mail = url.lower().startswith("mailto")
-        self._room = int(service.body_maxlen * 0.8)  # Escaping takes the rest.
+        # A message refused for its length would block all. Escaping takes part of the room.
+        service.overflow_mode = OverflowMode.UPSTREAM if self._mail else OverflowMode.TRUNCATE
+        self._room = _LONGEST_MAIL if self._mail else int(service.body_maxlen * 0.8)
+        self._apprise = Apprise(service, asset=asset)
         self._zone = zone
         self._secrets = sorted(set(re.findall(r"[\w-]{3,}", f"{url} {unquote(url)}")), key=len, reverse=True)
         self._thread = ThreadPoolExecutor(1)  # Its own, so that a service that hangs holds up no other.
@@ -52,7 +54,7 @@ class Service:
         body = text.body(notice, self._zone, self._room)
         with self._apprise.notify(
             title=text.subject(notice, headline=self._mail)[:_LONGEST_SUBJECT],
-            body=body if self._mail else _CALLS.sub(rf"\1{_ZERO_WIDTH}", body),
+            body=body if self._mail else _MARKUP.sub(rf"\1{_ZERO_WIDTH}", body),
             body_format=NotifyFormat.TEXT,
             notify_type=NotifyType.WARNING if notice.alerts else NotifyType.INFO,
             interpret_escapes=False,

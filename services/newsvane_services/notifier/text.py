@@ -22,7 +22,8 @@ def subject(notice: Notice, headline: bool = True) -> str:
             alert = notice.alerts[0]
             if alert.company is None:
                 return printable(alert.title) if headline else "Silent sources"
-            return printable(f"{alert.company}: {alert.title if headline else _harm(alert) + ' news'}")
+            companies = ", ".join(str(one.company) for one in notice.alerts)
+            return printable(f"{companies}: {alert.title if headline else _harm(alert) + ' news'}")
         case "burst":
             return f"{count} alerts in a short time"
         case "away":
@@ -36,7 +37,8 @@ def body(notice: Notice, zone: tzinfo | None, room: int) -> str:
     """At most about `room` characters. A list that is too long loses its links, then ends in a count."""
     footer = f"id {notice.id}"
     if notice.type == "alert":
-        lines = _details(notice.alerts[0], zone)
+        lines = _details(notice.alerts, zone)
+        footer = f"id {' '.join(alert.id for alert in notice.alerts)}"
     elif notice.type == "test":
         lines = ["This destination works."]
     elif not (notice.alerts or notice.items):
@@ -53,13 +55,15 @@ def alert_line(alert: Alert, zone: tzinfo | None = None) -> str:
     return printable(" ".join(filter(None, parts)))
 
 
-def _details(alert: Alert, zone: tzinfo | None) -> list[str]:
+def _details(alerts: Sequence[Alert], zone: tzinfo | None) -> list[str]:
+    """They are all of one headline."""
+    alert = alerts[0]
     lines = [alert.title, alert.note]
     if alert.company is not None:
         when = f"{(alert.published_at or alert.time).astimezone(zone):%Y-%m-%d %H:%M %Z}"
         lines += [
             ", ".join(filter(None, [alert.source, when, _outlets(alert) or "1 outlet"])),
-            f"{_harm(alert).capitalize()}, score {alert.score or 0:.2f}",
+            *(f"{one.company}: {_harm(one)}, score {one.score or 0:.2f}" for one in alerts),
             (alert.words and f"Telling words: {', '.join(alert.words)}") or None,
             _link(alert),
         ]

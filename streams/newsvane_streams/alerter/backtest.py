@@ -12,6 +12,7 @@ from newsvane.config.state import Config
 from newsvane.model import Model
 from newsvane.records import Mention
 from newsvane.settings.alerts import AlertSettings
+from newsvane_streams.alerter.decide import decide
 from newsvane_streams.alerter.decider import take
 from newsvane_streams.alerter.memory import Memory
 from newsvane_streams.alerter.policy import Policy
@@ -28,8 +29,13 @@ class Volume(Struct):
 def backtest(mentions: Iterable[Mention], policy: Policy, model: Model | None = None) -> Iterator[Decision]:
     """The decisions in order of time, from an empty memory."""
     memory = Memory()
+    for mention in _in_order(mentions):
+        yield take(mention, memory, policy, model)
+
+
+def _in_order(mentions: Iterable[Mention]) -> Iterator[Mention]:
     for number, mention in enumerate(sorted(mentions, key=lambda mention: mention.fetched_at)):
-        yield take(replace(mention, rev=f"{number:012x}"), memory, policy, model)
+        yield replace(mention, rev=f"{number:012x}")
 
 
 def as_news(stored: Iterable[Mention]) -> list[Mention]:
@@ -57,11 +63,19 @@ def policy_for(
 
 
 def try_threshold(
-    mentions: Iterable[Mention], settings: AlertSettings, company: Company, threshold: float
+    stored: Sequence[Decision], settings: AlertSettings, company: Company, threshold: float
 ) -> list[Decision]:
-    """What one company's stored mentions would have led to at this threshold, oldest first."""
+    """What one company's stored mentions would have led to at this threshold, oldest first.
+
+    They keep their stories, which no threshold changes.
+    """
     policy = policy_for(settings, [company], [Threshold(id=company.id, value=threshold)])
-    return list(backtest(as_news(mentions), policy))
+    memory, decisions = Memory(), []
+    stories = {decision.mention.id: decision.story for decision in stored}
+    for mention in _in_order(as_news(decision.mention for decision in stored)):
+        decisions.append(decide(mention, memory, policy, stories[mention.id]))
+        memory.record(decisions[-1], policy)
+    return decisions
 
 
 def volumes(decisions: Sequence[Decision], days: float) -> list[Volume]:

@@ -15,10 +15,11 @@ from newsvane_streams.alerter.stories import news_time
 _WORTH_A_DIGEST = timedelta(days=4)
 
 
-def decide(mention: Mention, memory: Memory, policy: Policy) -> Decision:
+def decide(mention: Mention, memory: Memory, policy: Policy, story_id: str | None = None) -> Decision:
+    """`story_id` saves the grouping, where the story is known."""
     history = memory.companies.get(mention.company.id) or History()
     seen = memory.seen(mention)
-    story_id = seen.story if seen else history.reports.story_of(mention)
+    story_id = seen.story if seen else story_id or history.reports.story_of(mention)
     story_id = story_id or digest(mention.company.id, mention.id)
     story = history.stories.get(story_id) or Story()
     outlets = len(story.outlets) + (outlet_of(mention) not in story.outlets)

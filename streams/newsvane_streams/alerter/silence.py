@@ -45,7 +45,7 @@ def _silent(source: SourceHealth, settings: AlertSettings) -> str | None:
     if source.last_poll and source.failures >= _LEAST_FAILURES and settings.failing_hours:
         if source.last_poll - (source.last_success or _NEVER) > timedelta(hours=settings.failing_hours):
             return f"{source.failures} polls failed ({(source.error or 'no answer').rstrip('.')})"
-    elif source.last_success and source.last_new_item and settings.silence_hours:
+    elif source.last_success and source.last_new_item and settings.silence_hours and not source.sporadic:
         quiet = source.last_success - source.last_new_item
         if quiet > timedelta(hours=settings.silence_hours):
             return f"nothing new since {source.last_new_item:%Y-%m-%d %H:%M} UTC"

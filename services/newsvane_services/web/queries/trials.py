@@ -7,11 +7,14 @@ from msgspec import Struct
 
 from newsvane.alerts import Alert
 from newsvane.config.entries import Company, Threshold
+from newsvane.records import encode
 from newsvane.store.alerts.write import MAX_MENTIONS
 from newsvane_services.web.backend import Backend
 from newsvane_services.web.queries.mentions import find_mentions
 from newsvane_streams.alerter.backtest import try_threshold
 from newsvane_streams.alerter.policy import threshold_for
+
+_REMEMBERED = 100  # Outcomes, so that a move of the slider decides the history once and not twice.
 
 
 class Trial(Struct, kw_only=True):
@@ -33,19 +36,29 @@ async def run_trial(backend: Backend, company: Company, tried: float | None) -> 
     rules, config = backend.settings.alerts, backend.config
     current = threshold_for(rules, config, company)
     tried = current if tried is None else tried
-    mentions = [item.mention for item in (await find_mentions(backend, company.id, 0, MAX_MENTIONS)).items]
+    mentions = (await find_mentions(backend, company.id, 0, MAX_MENTIONS)).items
+    for item in mentions:
+        # Or the weeks that a new installation finds in its feeds would say nothing of any threshold.
+        item.mention.backfill |= item.reason == "too_old"
 
-    def alerts_at(threshold: float) -> list[Alert]:
-        decisions = try_threshold(mentions, rules, company, threshold)
-        return [alert for decision in reversed(decisions) for alert in decision.alerts]
+    history = hash(encode(mentions))
 
-    alerts = {value: await asyncio.to_thread(alerts_at, value) for value in {current, tried}}
+    async def alerts_at(threshold: float) -> list[Alert]:
+        key = company, threshold, history
+        if (alerts := backend.trials.pop(key, None)) is None:
+            decisions = await asyncio.to_thread(try_threshold, mentions, rules, company, threshold)
+            alerts = [alert for decision in reversed(decisions) for alert in decision.alerts]
+        backend.trials[key] = alerts
+        if len(backend.trials) > _REMEMBERED:
+            del backend.trials[next(iter(backend.trials))]
+        return alerts
+
     return Trial(
         current=current,
         saved=company.id in config.of(Threshold),
         tried=tried,
         mentions=len(mentions),
-        since=mentions[-1].published_at if mentions else None,
-        current_alerts=alerts[current],
-        tried_alerts=alerts[tried],
+        since=mentions[-1].mention.published_at if mentions else None,
+        current_alerts=await alerts_at(current),
+        tried_alerts=await alerts_at(tried),
     )

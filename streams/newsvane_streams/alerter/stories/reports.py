@@ -4,40 +4,52 @@ The few reports nearest in gist and time are compared with it word by word. Each
 of one event. If those add up, it joins the story with the best odds; otherwise it opens one.
 """
 
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from newsvane.model.predictions import Floats
-from newsvane.records import Mention, Risk
+from newsvane.records import Mention
 from newsvane_streams.alerter.stories.lexicon import SIZE
-from newsvane_streams.alerter.stories.wording import MAX_WORDS, STEMS, text_of, wording
+from newsvane_streams.alerter.stories.wording import MAX_WORDS, STEMS, Wording, text_of, vectors_of, wording
 
 MAX_REPORTS = 256
-FEATURES = ("shared words", "gist", "time apart", "another language", "another risk", "bias")
-WEIGHTS = np.array([9.0, 3.7, -5.0, 0.4, -0.3, -2.0], np.float32)  # Fitted by benchmarks/stories.py.
-LEAST_ODDS = 1.6
-# However many reports there are, being near in time never makes a story without some likeness.
-LEAST_LIKENESS = 0.1
+# Each feature's weight in the log-odds, as benchmarks/stories.py fits them.
+FEATURES = {
+    "shared words": 1.49,
+    "shared in translation": 1.17,
+    "new words": -0.76,
+    "a word spelt alike": 0.67,
+    "meaning": 2.04,
+    "time apart": -6.44,
+    "rank": -0.35,
+    "bias": 4.08,
+}
+WEIGHTS = np.array(list(FEATURES.values()), np.float32)
+LEAST_ODDS = 1.7
 
 _SHORTLIST = 8
-_TWO_DAYS, _HORIZON = 2 * 86_400, 7 * 86_400
-_UNRELATED, _THE_SAME = 0.25, 0.8  # Cosines between two words.
+_USUAL_CROWD = 12  # Among more stories than this, a likeness is more often chance.
+_RANKS = np.log1p(np.arange(_SHORTLIST))
+_DAY = 86_400
+_USUAL_AFTER, _FADING, _HORIZON = 2 * _DAY, 3 * _DAY, 7 * _DAY
+_UNRELATED, _THE_SAME = 0.3, 0.95  # Cosines between two words.
 
 
 class Report(NamedTuple):
     time: float
     text: tuple[str, str]
     lang: str
-    risk: Risk | None
     story: str
 
 
 class Links(NamedTuple):
-    """The shortlisted reports' stories, and for each a row of `FEATURES`."""
+    """The shortlisted reports' stories, and for each a row of `FEATURES`. `crowd` counts recent stories."""
 
     stories: list[str]
     features: Floats
+    crowd: int
 
 
 def news_time(mention: Mention) -> float:
@@ -45,10 +57,15 @@ def news_time(mention: Mention) -> float:
     return min(mention.published_at, mention.fetched_at).timestamp()
 
 
+def _likely_time(mention: Mention) -> float:
+    """A date without a time reads as midnight, and noon is the better guess."""
+    time = news_time(mention)
+    return time if time % _DAY else time + _DAY / 2
+
+
 def choose(links: Links, weights: Floats = WEIGHTS, least_odds: float = LEAST_ODDS) -> str | None:
     odds = np.exp(links.features @ weights)
-    likeness = links.features[:, :2].mean(1)
-    if not links.stories or odds.sum() < least_odds or likeness.max() < LEAST_LIKENESS:
+    if odds.sum() < least_odds * max(1, links.crowd / _USUAL_CROWD):
         return None
     by_story = dict.fromkeys(links.stories, 0.0)
     for story, share in zip(links.stories, odds.tolist(), strict=True):
@@ -66,10 +83,15 @@ class Reports:
         self._times = np.zeros(0)
         self._gists = np.zeros((0, 2 * SIZE), np.int8)
         self._stems = np.zeros((0, MAX_WORDS), np.int16)
+        self._weights = np.zeros((0, MAX_WORDS), np.float16)
+        self._words: dict[int, tuple[str, ...]] = {}
+
+    def __len__(self) -> int:
+        return len(self._reports)
 
     def add(self, mention: Mention, story: str) -> bool:
         """Returns False for history that is too old to keep: a rescore must not push out today's news."""
-        report = Report(news_time(mention), text_of(mention), mention.lang[:2], mention.company.risk, story)
+        report = Report(_likely_time(mention), text_of(mention), mention.lang, story)
         slot = self._added % MAX_REPORTS
         if slot == len(self._reports):
             self._reports.append(report)
@@ -85,48 +107,55 @@ class Reports:
 
     def links(self, mention: Mention) -> Links:
         self._read()
-        new, ages = wording(*text_of(mention)), news_time(mention) - self._times
-        near = np.flatnonzero(np.abs(ages) <= _HORIZON)
+        new, ages = wording(*text_of(mention)), _likely_time(mention) - self._times
+        apart = np.abs(ages)
+        near = np.flatnonzero(apart <= _HORIZON)
         if not len(near):
-            return Links([], np.zeros((0, len(FEATURES)), np.float32))
-        gists = (self._gists.astype(np.float32) @ new.gist)[near] / 255
-        apart = np.log1p(np.abs(ages[near]) / _TWO_DAYS)
-        best = np.argsort(0.2 * apart - gists, kind="stable")[:_SHORTLIST]
-        reports = [self._reports[slot] for slot in near[best].tolist()]
-        others = [wording(*report.text) for report in reports]
-
-        # A word that this company's news has long been using says little about which event this is.
-        usual = np.bincount(self._stems[ages > _TWO_DAYS].ravel(), minlength=STEMS)
-        ours = new.weights / np.sqrt(1 + 2 * usual[new.stems])
-        stems = np.concatenate([other.stems for other in others])
-        theirs = np.concatenate([other.weights for other in others]) / np.sqrt(1 + 2 * usual[stems])
-        starts = np.cumsum([0, *(len(other.stems) for other in others[:-1])])
-        vectors = np.concatenate([other.vectors for other in others], axis=1)
-        cosines = (new.vectors @ vectors.transpose(0, 2, 1)).max(0)
-        alike = np.minimum(np.maximum(cosines - _UNRELATED, 0) / (_THE_SAME - _UNRELATED), 1)
-        covered = ours @ np.maximum.reduceat(alike, starts, axis=1) / ours.sum()
-        covering = np.add.reduceat(theirs * alike.max(0), starts) / np.add.reduceat(theirs, starts)
-
-        lang, risk = mention.lang[:2], mention.company.risk
+            return Links([], np.zeros((0, len(FEATURES)), np.float32), 0)
+        gists, faded = self._gists[near].astype(np.float32), np.log1p(apart[near] / _FADING)
+        best = np.argsort(0.3 * faded - gists @ new.gist / 255, kind="stable")[:_SHORTLIST]
+        slots = near[best].tolist()
+        shared, unshared, spelt = self._overlap(new, slots, ages)
         columns = (
-            np.sqrt(covered * covering),
-            gists[best],
-            apart[best],
-            [report.lang != lang for report in reports],
-            [bool(risk and report.risk and report.risk != risk) for report in reports],
-            [1] * len(reports),
+            np.log(shared + 0.03),  # Steep near 0, so that nearness in time alone never makes a story.
+            shared * [self._reports[slot].lang != mention.lang for slot in slots],
+            np.log1p(unshared),
+            spelt,
+            gists[best, :SIZE] @ new.gist[:SIZE] * (2 / 255),
+            faded[best],
+            _RANKS[: len(slots)],
+            [1] * len(slots),
         )
-        return Links([report.story for report in reports], np.array(columns, np.float32).T)
+        crowd = len({self._reports[slot].story for slot in np.flatnonzero(apart <= _USUAL_AFTER).tolist()})
+        return Links([self._reports[slot].story for slot in slots], np.array(columns, np.float32).T, crowd)
+
+    def _overlap(self, new: Wording, slots: list[int], ages: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each report: the share of words in common, the weight of the new ones, the closest spelling."""
+        # A word that this company's news has long been using says little about which event this is.
+        usual = np.bincount(self._stems[ages > _USUAL_AFTER].ravel(), minlength=STEMS)
+        ours = new.weights / np.sqrt(1 + 2 * usual[new.stems])
+        stems = self._stems[slots]
+        theirs = (self._weights[slots] / np.sqrt(1 + 2 * usual[stems]))[stems > 0]
+        words = [self._words[slot] for slot in slots]
+        starts = [0, *accumulate(map(len, words[:-1]))]
+        cosines = vectors_of(new.words) @ vectors_of(chain(*words)).transpose(0, 2, 1)
+        meant, spelt = np.minimum(np.maximum(cosines - _UNRELATED, 0) / (_THE_SAME - _UNRELATED), 1)
+        alike = np.maximum(meant, spelt)
+        covered, total = ours @ np.maximum.reduceat(alike, starts, axis=1), ours.sum()
+        covering = np.add.reduceat(theirs * alike.max(0), starts) / np.add.reduceat(theirs, starts)
+        return np.sqrt(covered / total * covering), total - covered, np.maximum.reduceat(spelt.max(0), starts)
 
     def _read(self) -> None:
-        if missing := len(self._reports) - len(self._times):
-            self._times = np.concatenate([self._times, np.zeros(missing)])
-            self._gists = np.concatenate([self._gists, np.zeros((missing, 2 * SIZE), np.int8)])
-            self._stems = np.concatenate([self._stems, np.zeros((missing, MAX_WORDS), np.int16)])
+        if len(self._reports) > len(self._times):
+            more = min(2 * len(self._reports), MAX_REPORTS) - len(self._times)
+            self._times = np.concatenate([self._times, np.full(more, np.inf)])
+            self._gists = np.concatenate([self._gists, np.zeros((more, 2 * SIZE), np.int8)])
+            self._stems = np.concatenate([self._stems, np.zeros((more, MAX_WORDS), np.int16)])
+            self._weights = np.concatenate([self._weights, np.zeros((more, MAX_WORDS), np.float16)])
         for slot in self._unread:
             read = wording(*self._reports[slot].text)
-            self._times[slot] = self._reports[slot].time
+            self._times[slot], self._words[slot] = self._reports[slot].time, read.words
             self._gists[slot] = np.rint(read.gist * 255).clip(-127, 127)
-            self._stems[slot] = 0
-            self._stems[slot, : len(read.stems)] = read.stems
+            self._stems[slot] = read.stems + [0] * (MAX_WORDS - len(read.stems))
+            self._weights[slot, : len(read.stems)] = read.weights
         self._unread.clear()
