@@ -13,7 +13,7 @@ from newsvane.model.tokens import tokenise
 TABLE = BUNDLED / "languages.npy"
 UNIT = 32  # table units in one unit of log-odds
 # To call a text "other" silences its alert, so that takes clear evidence.
-_PRIOR = np.array([0, 1, 0, -2 * UNIT])
+_PRIOR = np.array([0, 1, 0, -3 * UNIT])
 
 
 @cache

@@ -13,7 +13,7 @@ from newsvane.model.tokens import Keys, Tokens
 
 GATES = tuple(f"{way}_{gate}" for way in ("forward", "backward") for gate in ("reset", "update", "new"))
 CAPACITY = 1 << 16
-_SLOT_BITS = 20
+_SLOT_BITS = 21
 _RESERVED = 2  # PAD and MASK
 _CHUNK = 1024  # new words computed at once, to keep their n-grams in the processor's cache
 
@@ -25,7 +25,7 @@ def look_up(vocabulary: Keys, keys: Keys) -> Ints:
 
 
 class WordCache:
-    """Gives each word a row in the tables of gates. When they are full, it starts afresh."""
+    """Gives each word a row in the tables of gates. When they are full, the later half is dropped."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], capacity: int = CAPACITY) -> None:
         self._vocabulary = arrays["vocabulary"]
@@ -48,6 +48,13 @@ class WordCache:
         self._gates[1::3, PAD] = -1e4  # a shut update gate: padding leaves the state as it is
         self._used = _RESERVED
 
+    def _make_room(self, needed: int) -> None:
+        kept = min(self._used, self._capacity // 2)  # common words come early, so they are in this half
+        if kept + needed > self._capacity or len(self._keys) > self._capacity:
+            self._empty(needed)
+        else:
+            self._keys[kept:], self._used = 0, kept
+
     def __len__(self) -> int:
         return self._used - _RESERVED
 
@@ -60,7 +67,7 @@ class WordCache:
             return ids
         keys, firsts, which = np.unique(tokens.keys[missed], return_index=True, return_inverse=True)
         if self._used + len(keys) > len(self._keys):
-            self._empty(len(np.unique(tokens.keys)))
+            self._make_room(len(np.unique(tokens.keys)))
             return self.ids(tokens)
         new, start = missed[firsts], self._used
         for done in range(0, len(new), _CHUNK):

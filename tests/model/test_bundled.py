@@ -103,14 +103,15 @@ def test_threads_can_share_a_model(model):
         assert np.array_equal(answer.tone, model.predict(batch).tone)
 
 
-def test_a_full_cache_starts_afresh_and_gives_the_same_gates():
+@pytest.mark.parametrize("capacity", [12, 24])
+def test_a_full_cache_makes_room_and_gives_the_same_gates(capacity):
     arrays = np.load(io.BytesIO(read_folder(BUNDLED / "headlines").files["weights.npz"]))
-    small, large = WordCache(arrays, capacity=12), WordCache(arrays)
-    for text in [" ".join(TEXTS), *TEXTS * 2]:
+    small, large = WordCache(arrays, capacity), WordCache(arrays)
+    for text in [" ".join(TEXTS), "a word that is new", *TEXTS * 2]:
         tokens = tokenise([text])
         few, many = small.ids(tokens), large.ids(tokens)
         assert np.array_equal(small.gates["forward_new"][few], large.gates["forward_new"][many])
-    assert len(small) <= 12 < len(large)
+    assert len(small) <= capacity < len(large)
 
 
 def test_other_languages_are_marked_and_names_are_not(model):

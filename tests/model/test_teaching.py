@@ -49,14 +49,8 @@ def test_variations_keep_each_span_on_its_name():
     assert any(" - " in r["text"] for r in made)
 
 
-def test_a_company_is_never_an_example_of_an_ordinary_word():
-    rng = random.Random(0)
-    found = {e.text[slice(*e.span)] for _ in range(60) for e in examples.not_a_company(ROWS[0], rng)}
-    assert found == {"Court", "fines", "for", "fraud", "again"}
-
-
 def test_recombined_headlines_are_new_and_mark_their_names():
-    made = lessons.recombined(ROWS, 10, random.Random(0))
+    made = lessons.recombined(ROWS, [], 10, random.Random(0))
     assert {r["text"] for r in made} == {
         "Court fines Zorvex for record sales",
         "Investors praise Zorvex for fraud again",
@@ -64,12 +58,13 @@ def test_recombined_headlines_are_new_and_mark_their_names():
     assert {r["text"][e["start"] : e["end"]] for r in made for e in r["entities"]} == {"Zorvex"}
 
 
-def test_names_are_known_companies_or_else_stand_where_one_could(model):
-    names = lessons.Names(ROWS, ["Kwelder Molm"])
+def test_names_are_known_companies_or_else_stand_where_one_could():
+    names = lessons.Names(ROWS * 5, ["Kwelder Molm"])
     rows = [
-        {"text": text, "lang": "en"} for text in ("Kwelder sues Zorvex", "Kwelder Molm shares fall sharply")
+        {"text": text, "lang": "en"}
+        for text in ("Kwelder sues Zorvex", "Regulator fines Kwelder Molm for delays")
     ]
-    marked = names.mark(rows, model)
+    marked = names.mark(rows)
     assert [[r["text"][e["start"] : e["end"]] for e in r["entities"]] for r in marked] == [
         ["Zorvex"],
         ["Kwelder Molm"],

@@ -1,7 +1,6 @@
 """Turn labelled and taught headlines into the student's examples, with harmless variations."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 
 from newsvane.model.predictions import GRAVITIES, LABELS, RISKS
@@ -13,9 +12,8 @@ _OUTLETS = (
     *("NOS", "NU.nl", "De Telegraaf", "AD.nl", "FD", "De Tijd", "RTL Nieuws", "de Volkskrant", "HLN", "NRC"),
     *("Le Monde", "Les Echos", "Le Figaro", "BFMTV", "L'Echo", "Ouest-France", "franceinfo", "La Tribune"),
 )
-_WORD = re.compile(r"[^\W\d_]{3,}")
 # What each head counts for, beside a company's label.
-_TONE, _RISK, _GRAVITY, _IS_COMPANY = 0.7, 0.4, 0.7, 0.3
+_TONE, _RISK, _GRAVITY = 0.7, 0.4, 0.7
 
 
 def _times(weight: float, probabilities: Sequence[float]) -> list[float]:
@@ -38,8 +36,8 @@ def as_taught(row: Row) -> Row:
     return {"text": row["text"], "entities": found, **tone}
 
 
-def examples_of(row: Row, weight: float = 1.0, companies: bool = False) -> Iterator[Example]:
-    """A taught row's examples. `companies` says that its names are known to be companies."""
+def examples_of(row: Row, weight: float = 1.0) -> Iterator[Example]:
+    """A taught row's examples: one for its tone, and one for each name."""
     if "tone" in row:
         yield Example(row["text"], {"tone": _times(_TONE, row["tone"])}, None, weight)
     for entity in row["entities"]:
@@ -49,21 +47,7 @@ def examples_of(row: Row, weight: float = 1.0, companies: bool = False) -> Itera
         for head, share in (("risk", _RISK), ("gravity", _GRAVITY)):
             if head in entity:
                 targets[head] = _times(share * entity["company"][0], entity[head])
-        if companies:
-            targets["is_company"] = [0, _IS_COMPANY]
         yield Example(row["text"], targets, (entity["start"], entity["end"]), weight)
-
-
-def not_a_company(row: Row, rng: random.Random) -> Iterator[Example]:
-    """One word outside the names of a row whose companies are all known, capitalised ones more often."""
-    words = [
-        word
-        for word in _WORD.finditer(row["text"])
-        if not any(word.start() < e["end"] and e["start"] < word.end() for e in row["entities"])
-    ]
-    if words:
-        (word,) = rng.choices(words, [(2 if w[0][0].isupper() else 1) * min(len(w[0]) - 2, 3) for w in words])
-        yield Example(row["text"], {"is_company": [_IS_COMPANY, 0]}, word.span())
 
 
 def varied(row: Row, names: Sequence[str], rng: random.Random) -> Row:

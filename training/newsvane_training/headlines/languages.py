@@ -2,45 +2,33 @@
 
 The three are real headlines. Other languages are words drawn by their frequency, from `wordfreq`.
 Every language gets names mixed in, so that those count for nothing.
+
+`python -m newsvane_training.headlines.languages DATA` writes the bundled table.
 """
 
 import math
 import random
+import sys
 from collections.abc import Sequence
 from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 import wordfreq
 from numpy.typing import NDArray
 
-from newsvane.model.language import UNIT
+from newsvane.model.language import TABLE, UNIT
 from newsvane.model.predictions import LANGUAGES
 from newsvane.model.tokens import tokenise
-from newsvane_training.headlines.data import Row
+from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
 from newsvane_training.headlines.linear import counted
 
 ROWS = 1 << 18
-_NEAR = (
-    "de",
-    "de",
-    "de",
-    "de",
-    "de",
-    "es",
-    "es",
-    "es",
-    "it",
-    "it",
-    "pt",
-    "pt",
-    "sv",
-    "da",
-    "nb",
-    "pl",
-    "ro",
-    "ca",
+_OTHER = LANGUAGES.index("other")
+# Each language's share of the other languages: most for those that look like ours, or share our feeds.
+_OTHERS = {"de": 6, "es": 3, "it": 3, "pt": 2} | dict.fromkeys(
+    ("sv", "da", "nb", "pl", "ro", "ca", "tr", "id", "fi", "cs", "hu", "sh", "sk", "lt", "vi", "ru", "ar"), 1
 )
-_FAR = ("tr", "id", "fi", "cs", "hu", "sh", "sk", "sl", "lt", "vi", "ru", "el", "ar", "hi", "ko", "zh")
 _EACH = 50_000
 
 
@@ -49,7 +37,7 @@ def _drawn(language: str, count: int, rng: random.Random) -> list[str]:
     # Flattened, as headlines have fewer small words than prose has.
     weights = list(accumulate(frequency**0.85 for frequency in frequencies.values()))
     words = list(frequencies)
-    return [" ".join(rng.choices(words, cum_weights=weights, k=rng.randint(3, 11))) for _ in range(count)]
+    return [" ".join(rng.choices(words, cum_weights=weights, k=rng.randint(3, 8))) for _ in range(count)]
 
 
 def _is_in(language: str, text: str) -> bool:
@@ -71,7 +59,10 @@ def train(headlines: Sequence[Row], names: Sequence[str], seed: int = 0) -> NDAr
         texts = [text for text in rng.sample(real, min(len(real), _EACH)) if _is_in(language, text)]
         texts += _drawn(language, _EACH // 4, rng)
         rows += [(text, index) for text in texts]
-    rows += [(text, 3) for language in _NEAR + _FAR for text in _drawn(language, _EACH // 12, rng)]
+    for language, share in _OTHERS.items():
+        rows += [(text, _OTHER) for text in _drawn(language, share * _EACH // 12, rng)]
+    # Chinese and Japanese have no spaces, and the tokeniser gives all their letters one code.
+    rows += [("字" * rng.randint(3, 30), _OTHER) for _ in range(_EACH // 12)]
     rng.shuffle(rows)
     tokens = tokenise([" ".join([text, *rng.choices(names, k=rng.choice((0, 1, 1, 2)))]) for text, _ in rows])
     _, firsts, ids = np.unique(tokens.keys, return_index=True, return_inverse=True)
@@ -91,5 +82,17 @@ def train(headlines: Sequence[Row], names: Sequence[str], seed: int = 0) -> NDAr
         gradient = spelled.T @ (batch.T @ (odds / odds.sum(1, keepdims=True) - truth[start : start + 4096]))
         squares += gradient**2
         table -= 2 * pace * gradient / np.sqrt(squares + 0.5)
+    # One word in another script settles it in training, so short ones, as in Korean, learn too little.
+    short, sizes = tokenise(["字" * size for size in range(2, 5)]).features(np.arange(3))
+    table[short[sizes.cumsum() - sizes] % ROWS, _OTHER] += 2
     quantised: NDArray[np.int8] = (table * UNIT).round().clip(-127, 127).astype(np.int8)
     return quantised
+
+
+if __name__ == "__main__":
+    data = Data(Path(sys.argv[1]))
+    named = data.labelled("train", *COMPANY_SETS, "invented", "sentfin")
+    companies = sorted({row["text"][e["start"] : e["end"]] for row in named for e in row["entities"]})
+    np.save(
+        TABLE, train(data.unlabelled + data.labelled("train", *COMPANY_SETS, "sentfin", "ecosent"), companies)
+    )

@@ -6,13 +6,21 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.feature_extraction import FeatureHasher
 
-from newsvane.model import Model
 from newsvane_training.headlines.data import Row, entities
 from newsvane_training.headlines.linear import Linear, features
 
 _WORD = re.compile(r"[^\W_][\w&+]*")
 _NAME = "\0"
+
+
+def _neighbours(text: str, name: Row) -> list[str]:
+    before = ["^", "^", *_WORD.findall(text[: name["start"]].lower())][-2:]
+    after = [*_WORD.findall(text[name["end"] :].lower()), "$", "$"][:2]
+    marks = text[: name["start"]].rstrip()[-1:], text[name["end"] :].lstrip()[:1]
+    clues = before[1], after[0], after[0][-2:], before, after, (before[1], after[0]), *marks
+    return [f"{kind} {clue}" for kind, clue in enumerate(clues)]
 
 
 class Names:
@@ -23,6 +31,16 @@ class Names:
         named = Counter(r["text"][e["start"] : e["end"]] for r in labelled for e in entities(r))
         written = Counter(word for row in labelled for word in _WORD.findall(row["text"]))
         self._companies = {name for name, count in named.items() if count * 2 > written[name]}
+        self._hash = FeatureHasher(1 << 18, input_type="string", alternate_sign=False).transform
+        places = [(row["text"], name, 1) for row in labelled for name in entities(row)]
+        places += [
+            (row["text"], guess, 0)
+            for row in labelled
+            for guess in self._scan(row["text"])[1]
+            if not any(guess["start"] < e["end"] and e["start"] < guess["end"] for e in entities(row))
+        ]
+        counts = self._hash(_neighbours(text, name) for text, name, _ in places)
+        self._suits = Linear(counts, np.array([is_company for _, _, is_company in places]))
 
     def _proper(self, word: str) -> bool:
         return word[0].isupper() and len(word) > 1 and self._seen[word.lower()] * 3 < self._seen[word]
@@ -46,11 +64,15 @@ class Names:
             at += size
         return known, guessed
 
-    def mark(self, rows: Sequence[Row], draft: Model) -> list[Row]:
+    def mark(self, rows: Sequence[Row]) -> list[Row]:
         """Each row with its known companies, or else the word whose place best suits a company."""
         scanned = [self._scan(row["text"]) for row in rows]
-        spans = [(i, g["start"], g["end"]) for i, (_, guessed) in enumerate(scanned) for g in guessed]
-        fits = iter(draft.predict([row["text"] for row in rows], spans).is_company.tolist())
+        counts = self._hash(
+            _neighbours(row["text"], guess)
+            for row, (_, guessed) in zip(rows, scanned, strict=True)
+            for guess in guessed
+        )
+        fits = iter(np.exp(self._suits.log_probabilities(counts)[:, 1]).tolist())
         marked = []
         for row, (known, guessed) in zip(rows, scanned, strict=True):
             for guess in guessed:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from newsvane.model import Model
 from newsvane_training.bigru import Network, Schedule, Shape, export, vocabulary_of
 from newsvane_training.headlines import lessons, student, teacher, voting
 from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, read
@@ -46,12 +45,9 @@ def new_network(data: Data, work: Path, shape: Shape) -> Network:
     return Network.new(saved["words"].tolist(), shape, saved["vectors"])
 
 
-def choose_lessons(data: Data, work: Path) -> list[Row]:
-    """Headlines for the teacher. A draft of the student, from labels alone, says where names stand."""
+def choose_lessons(data: Data) -> list[Row]:
+    """Headlines for the teacher to label, with their names marked."""
     rng, labelled = random.Random(0), student.Labelled.of(data)
-    draft = new_network(data, work, Shape())
-    student.train(draft, student.examples(labelled, (), 1), Schedule(epochs=3, batch=128), data)
-    export(draft, work / "draft")
     known = {row["text"] for row in labelled.companies}
     names = lessons.Names(labelled.companies, [*known, *(row["text"] for row in data.unlabelled)])
     named = [r for r in data.labelled("train", *COMPANY_SETS, "sentfin") + data.added() if r["entities"]]
@@ -60,14 +56,14 @@ def choose_lessons(data: Data, work: Path) -> list[Row]:
         like = [r for r in named + data.labelled("train", "ecosent") if r["lang"] == language]
         free = [r for r in data.unlabelled if r["lang"] == language and r["text"] not in known]
         alike = lessons.most_alike([r for r in free if len(r["text"]) < 120], like, count, rng)
-        chosen += (marked := names.mark(alike, Model.load(work / "draft")))
+        chosen += (marked := names.mark(alike))
         own = [r for r in named if r["lang"] == language]
         chosen += lessons.recombined(own, marked[: len(own)], RECOMBINED, rng)
     return rng.sample(chosen, len(chosen))
 
 
 def teach(data: Data, work: Path) -> list[Row]:
-    rows = _kept(work / "lessons.jsonl", lambda: choose_lessons(data, work))
+    rows = _kept(work / "lessons.jsonl", lambda: choose_lessons(data))
     parts = {work / f"taught-{at:06}.jsonl": rows[at : at + PART] for at in range(0, len(rows), PART)}
     if missing := [path for path in parts if not path.exists()]:
         voters = (

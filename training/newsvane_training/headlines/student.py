@@ -13,7 +13,7 @@ from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
 from newsvane_training.bigru.fitting import logits_of
 from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
-from newsvane_training.headlines.examples import as_taught, examples_of, not_a_company, varied
+from newsvane_training.headlines.examples import as_taught, examples_of, varied
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +38,7 @@ def examples(labelled: Labelled, taught: Sequence[Row], copies: int, seed: int =
     rng, names = random.Random(seed), labelled.names()
     made: list[Example] = []
     for copy in range(copies):
-        for row in map(as_taught, labelled.companies):
-            made += examples_of(varied(row, names, rng) if copy else row, companies=True)
-            made += not_a_company(row, rng)
-        for row in map(as_taught, labelled.others):
+        for row in map(as_taught, labelled.companies + labelled.others):
             made += examples_of(varied(row, names, rng) if copy else row)
     for row in taught:
         made += examples_of(varied(row, names, rng))

@@ -14,7 +14,7 @@ from newsvane_training.precision import quickest_floats
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-def _principal(vectors: Floats, size: int) -> Floats:
+def principal(vectors: Floats, size: int) -> Floats:
     """The main components, half whitened, with a mean square of 1."""
     centred = vectors - vectors.mean(0)
     variances, axes = np.linalg.eigh(centred.T @ centred)
@@ -40,5 +40,5 @@ def word_vectors(words: Sequence[str], most_read: int = 60_000) -> Floats:
             states = encoder(torch.tensor([pieces[i] for i in group])).last_hidden_state
             readings[group] = states.float().mean(1).numpy()
     read = np.zeros((len(words), 160), np.float32)
-    read[:most_read] = _principal(readings, 160)
-    return np.concatenate([_principal(sums, 96), read], axis=1)
+    read[:most_read] = principal(readings, 160)
+    return np.concatenate([principal(sums, 96), read], axis=1)

@@ -1,6 +1,6 @@
 """Label headlines by a vote of the teacher, run in 8 bits, and the linear models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -9,7 +9,7 @@ import onnxruntime
 import torch
 from onnx import TensorProto, helper
 from scipy.special import log_softmax, softmax
-from torch import nn
+from torch import Tensor, nn
 
 from newsvane.model.predictions import Floats, Ints
 from newsvane.model.rows import groups
@@ -65,14 +65,27 @@ class FastTeacher:
         self._teacher, config = teacher.eval(), teacher.body.config
         self._session = quantised(teacher.body.encoder.layer, config.hidden_size, config.num_attention_heads)
 
-    @torch.no_grad()
-    def opinion(self, rows: Sequence[Row]) -> Opinion:
+    def _states(self, rows: Sequence[Row]) -> Iterator[tuple[Ints, Tensor, Tensor]]:
+        """Groups of rows of one length: their places, their word pieces and the last layer's states."""
         encoded = [self._teacher.encode(row) for row in rows]
-        tones, named = np.zeros((len(rows), 3), np.float32), {}
-        for group in groups(np.array([len(ids) for ids in encoded]), 32, 256, 0):
+        for group in groups(np.array([len(ids) for ids in encoded]), 64, 384, 0):
             ids = torch.tensor([encoded[i] for i in group])
             embedded = self._teacher.body.embeddings(input_ids=ids).numpy()
-            states = torch.from_numpy(self._session.run(None, {"states": embedded})[0])
+            yield group, ids, torch.from_numpy(self._session.run(None, {"states": embedded})[0])
+
+    @torch.no_grad()
+    def readings(self, words: Sequence[str]) -> Floats:
+        """What the teacher makes of a headline of just a company and each word."""
+        rows = [{"text": f"X {word.lower()}", "entities": [{"start": 0, "end": 1}]} for word in words]
+        read = np.zeros((len(rows), self._teacher.body.config.hidden_size), np.float32)
+        for group, _, states in self._states(rows):
+            read[group] = states.mean(1).numpy()
+        return read
+
+    @torch.no_grad()
+    def opinion(self, rows: Sequence[Row]) -> Opinion:
+        tones, named = np.zeros((len(rows), 3), np.float32), {}
+        for group, ids, states in self._states(rows):
             tone, company = self._teacher.read(ids, states)
             tones[group] = tone.numpy()
             named |= zip(group, company.split([len(entities(rows[i])) for i in group]), strict=True)
