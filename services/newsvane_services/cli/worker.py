@@ -40,8 +40,8 @@ def rebuild(home: Home = None) -> None:
             for view in (counts_view(settings, store), alerts_view(settings, store)):
                 total = 0
                 with console.status(f"Restoring the {view.name}") as status:
-                    async for size in replay(settings, store, view):
-                        total += size
+                    async for records in replay(settings, store, view):
+                        total += len(records)
                         status.update(f"Restoring the {view.name}: {total:,} records")
                 console.print(f"Restored the {view.name} from {total:,} records.")
 
