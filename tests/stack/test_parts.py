@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
+from cryptography.hazmat.primitives.serialization import pkcs12
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,11 +13,12 @@ from newsvane.settings.load import ExactSettings
 from newsvane.settings.servers import without_secrets
 from newsvane.settings.web import WebSettings
 from newsvane_services.demo import news, texts
-from newsvane_services.stack import plan
+from newsvane_services.stack import install, plan
 from newsvane_services.stack.install import install_once
 from newsvane_services.stack.redis import LocalRedis
 from newsvane_services.stack.supervisor import next_pause
 from tests.support import run_cli
+from tests.support.secured import write_certificates
 
 
 def test_an_interrupted_install_is_redone_and_concurrent_ones_run_once(tmp_path, monkeypatch):
@@ -84,3 +86,12 @@ def test_help_lists_every_command_and_imports_nothing_slow(tmp_path):
     assert {"up", "score", "worker", "topics", "config"} <= set(re.findall(r"^  (\w+)  ", done.stdout, re.M))
     imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.M))
     assert "typer" in imported and not imported & {"rich", "numpy", "pydantic", "kafka", "asyncio"}
+
+
+def test_our_java_trusts_what_the_system_trusts(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(write_certificates(tmp_path) / "ca.pem"))
+    (option,) = install._trust_as_the_system_does(store := tmp_path / "store.p12")
+    trusted = pkcs12.load_pkcs12(store.read_bytes(), None).additional_certs
+    assert option.endswith(str(store)) and "CN=ca" in [
+        one.certificate.subject.rfc4514_string() for one in trusted
+    ]

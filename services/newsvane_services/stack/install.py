@@ -5,7 +5,9 @@ import fcntl
 import os
 import re
 import shutil
+import ssl
 import subprocess
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -113,9 +115,11 @@ def _fetch_kafka(folder: Path) -> None:
         prefix = install_once("maven", lambda prefix: from_conda_forge(prefix, "maven", _OPENJDK))
         maven, environment["JAVA_HOME"] = str(prefix / "bin/mvn"), str(prefix / "lib/jvm")
     elif java().is_relative_to(_cache()):
-        environment["JAVA_HOME"] = str(java().resolve().parents[1])
+        environment["JAVA_HOME"] = str(java().parents[1] / "lib/jvm")
     (folder / "pom.xml").write_text(_POM)
     command = [maven, "--batch-mode", "--file", str(folder / "pom.xml"), _COPY_JARS, "-DincludeScope=runtime"]
+    if Path(environment.get("JAVA_HOME", "")).is_relative_to(_cache()):
+        command += _trust_as_the_system_does(folder / "authorities.p12")
     errors, files = [], 0
     with _progress(f"Fetching Apache Kafka {KAFKA_VERSION} with Maven") as progress:
         child = Child([*command, f"-DoutputDirectory={folder / 'jars'}"], subprocess.PIPE, environment)
@@ -127,7 +131,23 @@ def _fetch_kafka(folder: Path) -> None:
                 errors.append(line.decode(errors="replace").strip())
         child.finish(grace=10)
     if child.process.returncode:
-        raise _failure("Kafka", " ".join(errors[:2]))
+        raise _failure("Kafka", " ".join(errors[:2]).replace("[ERROR] ", ""))
+
+
+def _trust_as_the_system_does(store: Path) -> list[str]:
+    """Java from conda-forge has its own list of authorities, which lacks that of a company's proxy."""
+    from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
+    from cryptography.x509 import load_der_x509_certificate
+
+    with warnings.catch_warnings(action="ignore"):  # Some old roots bend the standard.
+        authorities = [
+            pkcs12.PKCS12Certificate(load_der_x509_certificate(der), b"%d" % number)
+            for number, der in enumerate(ssl.create_default_context().get_ca_certs(binary_form=True))
+        ]
+    if not authorities:
+        return []
+    store.write_bytes(pkcs12.serialize_java_truststore(authorities, NoEncryption()))
+    return [f"-Djavax.net.ssl.trustStore={store}"]
 
 
 def _progress(doing: str) -> Progress:
