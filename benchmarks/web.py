@@ -6,6 +6,8 @@ import multiprocessing
 import random
 import statistics
 import time
+import timeit
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -15,24 +17,33 @@ from benchmarks.pipeline.arena import Arena, cpu_seconds
 from benchmarks.pipeline.corpus import Corpus
 from newsvane.config.entries import Company
 from newsvane.kafka.topics import ensure_topics
-from newsvane.records import encode
+from newsvane.records import Review, encode
 from newsvane.scorer import Scorer, mentions_of
 from newsvane.store.connection import open_store
+from newsvane.store.counts import count
+from newsvane.store.health import SourceHealth, write_health
+from newsvane.store.reviews import remember_reviews
 from newsvane.watchlist import Watchlist
+from newsvane_services.web.wire import MAX_BATCH
+from newsvane_streams.alerter.decide import decide
+from newsvane_streams.alerter.memory import Memory
+from newsvane_streams.alerter.policy import Policy
 from tests.support import eventually, make_settings
 from tests.support.configs import configure
-from tests.support.dashboard import Web, store_history
+from tests.support.dashboard import Web, store_decisions
 
 PAGES = [
-    "/", "/?q=zorvex1&sort=score", "/alerts", "/alerts?q=nothing", "/trends", "/trends?window=30d", "/watchlist",
-    "/watchlist/{id}", "/sources", "/score?text={id}+cuts+{number}+jobs", "/companies/{id}",
+    "/", "/?q=zorvex1&sort=score", "/alerts", "/alerts?q=nothing", "/trends", "/trends?window=30d",
+    "/watchlist", "/watchlist/{id}", "/sources", "/score?text={id}+cuts+{number}+jobs", "/companies/{id}",
     "/companies/{id}?window=30d&label=negative", "/thresholds/{id}?value=-0.{number}",
 ]  # fmt: skip
 ROUTES = [
     "alerts", "alerts?company={id}", "companies", "companies/{id}", "series?company={id}",
-    "mentions?company={id}&words=true", "stories?company={id}", "reviews?company={id}", "why?article={article}",
-    "trends?by=source&window=7d", "thresholds/{id}?value=-0.{number}", "mutes", "corrections", "status", "sources",
-    "export/alerts.csv", "export/companies.csv", "export/mentions.csv?company={id}", "/healthz", "/metrics",
+    "mentions?company={id}&words=true", "stories?company={id}", "reviews?company={id}",
+    "explain?text={id}+cuts+{number}+jobs", "why?article={article}",
+    "trends?by=source&window=7d", "thresholds/{id}?value=-0.{number}", "mutes",
+    "corrections", "status", "sources", "export/alerts.csv", "export/companies.csv",
+    "export/mentions.csv?company={id}", "/healthz", "/metrics",
 ]  # fmt: skip
 WRITES = [
     ("POST", "score", {"title": "{id} cuts {number} jobs"}),
@@ -42,7 +53,7 @@ WRITES = [
     ("POST", "companies", {"name": "Newcomer {number}"}),
     ("PUT", "thresholds/{id}", {"value": -0.6}),
 ]
-STREAMS, EVENTS_A_SECOND = 50, 100
+STREAMS, EVENTS_A_SECOND, OUTLETS = 50, 100, 200
 
 
 def make_history(settings, corpus, companies, headlines):
@@ -51,7 +62,9 @@ def make_history(settings, corpus, companies, headlines):
     named = random.Random(0).choices(watched, [1 / rank for rank in range(1, companies + 1)], k=headlines)
     inputs = [
         replace(
-            headline, title=f"{company.name}: {headline.title[:1900]}", source=f"outlet{number % 200}.example"
+            headline,
+            title=f"{company.name}: {headline.title[:1900]}",
+            source=f"outlet{number % OUTLETS}.example",
         )
         for number, (company, headline) in enumerate(
             zip(named, corpus.headlines(headlines, days=30), strict=True)
@@ -60,8 +73,37 @@ def make_history(settings, corpus, companies, headlines):
     scorer, scored = Scorer(Watchlist(watched)), []
     for start in range(0, headlines, 4096):
         scored += scorer.headlines(inputs[start : start + 4096])
+    reviews = [
+        Review(text=each.title, subject=each.companies[0].name) for each in scored[:2000] if each.companies
+    ]
+    asyncio.run(store_the_rest(settings, scorer.reviews(reviews)))
     configure(settings, watched)
-    return store_history(settings, [mention for each in scored for mention in mentions_of(each)], scored)
+    decisions = decided(settings, [mention for each in scored for mention in mentions_of(each)])
+    store_decisions(settings, decisions, scored)
+    return decisions
+
+
+def decided(settings, mentions):
+    """By the real rules. The stories are given, three headlines each: grouping would take most of the run."""
+    memory, policy, told, decisions = Memory(), Policy(settings.alerts), Counter(), []
+    for mention in sorted(mentions, key=lambda mention: mention.fetched_at):
+        company = mention.company.id
+        told[company] += 1
+        decisions.append(decide(mention, memory, policy, f"{company}-{told[company] // 3}"))
+        memory.record(decisions[-1], policy)
+    return decisions
+
+
+async def store_the_rest(settings, reviews):
+    async with open_store(settings) as store:
+        pipe = store.redis.pipeline()
+        count(store, pipe, "reviews", reviews)
+        remember_reviews(store, pipe, reviews)
+        await pipe.execute()
+        names = [f"outlet{number}.example" for number in range(OUTLETS)]
+        await write_health(
+            store, [SourceHealth(url=f"https://{name}", name=name, state="ok") for name in names]
+        )
 
 
 def measure(web, servers, decisions, requests, method, path, body=None):
@@ -79,6 +121,21 @@ def measure(web, servers, decisions, requests, method, path, body=None):
 
 def p95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
+
+
+def score_rates(web, decisions):
+    """Headlines a second through `Scorer` and through the API. Both have met the words before."""
+    titles = [decision.mention.title for decision in decisions[:MAX_BATCH]]
+    scorer = Scorer(Watchlist(Company(id=c["id"], name=c["name"]) for c in web.items("companies")))
+    ways = lambda: scorer.score(titles), lambda: web.post("score", json=titles).raise_for_status()
+    return [len(titles) / statistics.median(timeit.repeat(way, number=1, repeat=9)) for way in ways]
+
+
+def idle_share(web, seconds=6):
+    serve = [psutil.Process(web.role.process.pid)]
+    before = cpu_seconds(serve)
+    time.sleep(seconds)
+    return (cpu_seconds(serve) - before) / seconds
 
 
 async def stream_load(settings, port, event, stop):
@@ -111,8 +168,8 @@ def main():
     parser = argparse.ArgumentParser(description="The dashboard and the API, on real Kafka and Redis.")
     parser.add_argument("--data", type=Path, help="the data folder; without it, the headlines are generated")
     parser.add_argument("--companies", type=int, default=1000)
-    parser.add_argument("--headlines", type=int, default=100_000, help="over 30 days; each names a company")
-    parser.add_argument("--requests", type=int, default=60, help="for each page and route")
+    parser.add_argument("--headlines", type=int, default=50_000, help="over 30 days; each names a company")
+    parser.add_argument("--requests", type=int, default=25, help="for each page and route")
     options = parser.parse_args()
     corpus = Corpus(options.data)
     with Arena(corpus) as arena:
@@ -129,6 +186,10 @@ def main():
         for method, path, body in [*(("GET", path, None) for path in PAGES + ROUTES), *WRITES]:
             alone[path] = figures = measure(*load, method, path, body)
             print(f"| `{method} {path}` | {' | '.join(f'{figure:.0f}' for figure in figures)} |", flush=True)
+
+        direct, served, idle = *score_rates(web, decisions), idle_share(web)
+        print(f"\n`POST score` in batches of {MAX_BATCH:,}: {served:,.0f} a second. `Scorer`: {direct:,.0f}.")
+        print(f"Idle, `serve` uses {idle:.1%} of a core.")
 
         processes = multiprocessing.get_context("spawn")
         results, stop, port = processes.Queue(), processes.Event(), int(web.url.rpartition(":")[2])

@@ -54,8 +54,11 @@ def store_history(settings, mentions, scored=None):
     decisions = list(backtest(in_time, Policy(settings.alerts)))
     for decision, mention in zip(decisions, in_time, strict=True):
         decision.mention = mention  # A backtest numbers the revs anew.
-    scored = [as_scored(mention) for mention in in_time] if scored is None else scored
+    store_decisions(settings, decisions, list(map(as_scored, in_time)) if scored is None else scored)
+    return decisions
 
+
+def store_decisions(settings, decisions, scored):
     async def write():
         async with open_store(settings) as store:
             for start in range(0, max(len(decisions), len(scored)), _BATCH):
@@ -66,4 +69,3 @@ def store_history(settings, mentions, scored=None):
                 await pipe.execute()
 
     asyncio.run(write())
-    return decisions

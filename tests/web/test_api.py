@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import io
 from datetime import UTC, datetime, timedelta
@@ -11,8 +12,12 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from newsvane import Scorer
+from newsvane.errors import NewsvaneError
+from newsvane.store.connection import open_store
+from newsvane.store.health import SourceHealth, write_health
+from newsvane_services.web.server import listen
 from newsvane_services.web.wire import MAX_BATCH, MAX_BODY
-from tests.support import consume, eventually, run_cli
+from tests.support import consume, eventually
 from tests.support.dashboard import as_scored, store_history
 from tests.support.mentions import mention
 
@@ -54,6 +59,7 @@ def test_alerts_are_filtered_and_paged(web):
     today = (datetime.now(UTC) - timedelta(hours=12)).isoformat()
     assert web.items("alerts", company="borix") == web.items("alerts", since=today) == alerts[:2]
     assert web.items("alerts", group="Food") == []
+    assert web.get("alerts?company=Borix").status_code == web.get("events?company=Borix").status_code == 404
     assert web.items("alerts", q="FRAUD") == [web.get(f"alerts/{alerts[1]['id']}").json()]
 
 
@@ -87,6 +93,26 @@ def test_a_threshold_is_tried_and_then_saved(web):
     assert web.get("thresholds/borix").json()["current"] == -0.5
 
 
+def test_a_trial_follows_the_history_and_counts_old_news_as_timely(web):
+    assert web.get("thresholds/dunlow").json()["current_alerts"] == []
+    now = datetime.now(UTC)
+    found_late = replace(mention("Dunlow fined", -200, company="Dunlow", start=now), fetched_at=now)
+    assert store_history(web.settings, [found_late])[0].reason == "too_old"
+    assert column(web.get("thresholds/dunlow").json()["current_alerts"], "title") == ["Dunlow fined"]
+
+
+def test_status_names_what_is_not_running(web):
+    async def report():
+        async with open_store(web.settings) as store:
+            await write_health(store, [SourceHealth(url="http://127.0.0.1/feed", name="Feed", state="ok")])
+
+    assert "crawler" not in str(web.get("status").json()["warnings"])
+    asyncio.run(report())
+    status = web.get("status").json()
+    assert [warning.split()[1] for warning in status["warnings"]] == ["worker", "alerter", "crawler"]
+    assert (status["problems"], column(web.items("sources"), "name")) == ({}, ["Feed"])
+
+
 def test_an_edit_that_drops_the_company_hides_the_mention(web):
     first = mention("Slash chief resigns", company="Slash", start=datetime.now(UTC))
     first = replace(first, company=replace(first.company, id="a/b c?"))
@@ -108,6 +134,15 @@ def test_score_is_the_scorers_and_headlines_reach_the_topic(web):
     assert (refused.status_code, refused.json()["detail"]) == (422, "Headline 2: The title is empty.")
     assert web.post("headlines", json={"title": titles[0], "id": "mine"}).json() == {"ids": ["mine"]}
     assert consume(web.settings, "headlines", 1) == [{"title": titles[0], "id": "mine"}]
+    eventually(lambda: web.get("status").json()["lag"] == 1)
+
+
+def test_a_text_is_explained_for_each_company(web):
+    reading = web.get("explain", params={"text": "Acme fined for fraud"}).json()
+    assert column(reading["scored"]["companies"]) == ["acme"]
+    assert reading["spans"]
+    assert all(start >= len("Acme ") for start, _ in reading["company_spans"][0])
+    assert web.get("explain?text=").status_code == 422
 
 
 @pytest.mark.parametrize("path", ["score", "headlines"])
@@ -160,7 +195,8 @@ def test_exports_hold_what_the_api_does(web):
 
 def test_a_port_in_use_is_named(web):
     port = web.url.rpartition(":")[2]
-    assert f"port {port}" in run_cli(web.settings, "serve", "--port", port, check=False).stderr
+    with pytest.raises(NewsvaneError, match=f"port {port}"):
+        listen("127.0.0.1", int(port))
 
 
 def test_generated_requests_get_no_server_error(web):

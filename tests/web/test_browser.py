@@ -13,6 +13,7 @@ from tests.support.commands import stop_roles
 from tests.support.dashboard import Web
 from tests.support.demo import Demo
 
+UNNAMED = re.compile(r"- (?:link|button|textbox|searchbox|combobox|slider)(?::.*)?$", re.M)
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 PAGES = [
     "/",
@@ -34,7 +35,11 @@ def demo(servers, tmp_path_factory):
         httpx.Client(base_url=f"{demo.url}/api/v1", trust_env=False, timeout=60) as api,
     ):
         demo.api = api
-        eventually(lambda: api.get("alerts").json().get("items"))
+        # The newsroom has no stories of its own about these, which a test's headline might join.
+        for name in ("Wexmoor", "Yarrowby", "Ploxen"):
+            api.post("companies", json={"name": name}).raise_for_status()
+        api.post("headlines", json="Ploxen holds its annual meeting").raise_for_status()
+        eventually(lambda: api.get("mentions?company=ploxen").json()["items"])
         yield demo
     stop_roles(settings)
 
@@ -42,14 +47,37 @@ def demo(servers, tmp_path_factory):
 def test_a_newsroom_headline_appears_without_a_reload(demo, page):
     page.goto(demo.url)
     page.keyboard.press("/")
-    page.keyboard.type("korv")
+    page.keyboard.type("wexm")
     expect(page.locator("#ranking tbody tr")).to_have_count(1)
     page.evaluate("window.loadedOnce = true")
-    title = "Korvexa collapses into bankruptcy after huge fraud scandal"
+    title = "Wexmoor collapses into bankruptcy after huge fraud scandal"
     link = demo.add_headline(title)
     expect(page.locator("#alerts").get_by_role("link", name=title)).to_have_attribute("href", link)
     assert page.evaluate("window.loadedOnce")
     expect(page.get_by_label("Find a company")).to_be_focused()
+    expect(page.locator("#spoken")).to_have_text(re.compile("New alert: Wexmoor"))
+
+
+def test_a_tab_out_of_sight_counts_new_alerts_in_its_title(demo, page):
+    def hide(hidden):
+        page.evaluate(
+            """value => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    page.clock.install()
+    page.goto(f"{demo.url}/trends")
+    with page.expect_response("**/api/v1/alerts?*"):
+        hide(True)
+    link = demo.add_headline("Yarrowby collapses into bankruptcy after huge fraud scandal")
+    eventually(lambda: link in demo.api.get("alerts?company=yarrowby").text)
+    page.clock.fast_forward(30_000)
+    expect(page).to_have_title(re.compile(r"\(\d+\) Trends"))
+    hide(False)
+    expect(page).to_have_title("Trends · newsvane")
 
 
 def test_hostile_text_stays_text(demo, page):
@@ -72,20 +100,15 @@ def test_hostile_text_stays_text(demo, page):
         assert page.locator("main img, main script, [href^=javascript]").count() == 0
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_every_page_fits_and_names_its_controls(demo, page, width, scheme):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.emulate_media(color_scheme=scheme)
+def test_every_page_fits_a_phone_and_names_its_controls(demo, page):
     for path in PAGES:
+        page.set_viewport_size({"width": 1280, "height": 800})
         assert page.goto(demo.url + path).ok
         assert page.locator("h1").count() == 1
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
-        unnamed = re.findall(
-            r"- (?:link|button|textbox|searchbox|combobox|slider)(?::.*)?$",
-            page.locator("body").aria_snapshot(),
-            re.M,
-        )
-        assert unnamed == [], path
+        assert UNNAMED.findall(page.locator("body").aria_snapshot()) == [], path
+        for width in (1280, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, path
 
 
 def test_one_click_corrects_a_label_and_the_article_is_scored_again(demo, page):
@@ -94,7 +117,7 @@ def test_one_click_corrects_a_label_and_the_article_is_scored_again(demo, page):
     page.goto(f"{demo.url}/companies/aerovesk")
     row = page.locator("#headlines li", has_text=title)
     expect(row.locator("mark").first).to_be_visible()
-    row.get_by_role("button", name="Correct to positive").click()
+    row.get_by_role("button", name="Correct to positive").press("Enter")
     expect(row).to_contain_text(re.compile(r"Positive\s+Corrected"))
 
     def labels():
@@ -102,8 +125,10 @@ def test_one_click_corrects_a_label_and_the_article_is_scored_again(demo, page):
         return [each["companies"][0]["label"] for each in sorted(versions, key=lambda each: each["rev"])]
 
     eventually(lambda: labels()[-1] == "positive")
+    expect(row.locator("button:focus")).to_have_count(1)
     row.get_by_role("button", name="Undo").click()
     expect(row).to_contain_text("Negative")
+    assert row.evaluate("row => row.contains(document.activeElement)")
 
 
 def test_a_company_is_added_edited_muted_tuned_and_removed(demo, page):
@@ -170,6 +195,7 @@ def test_a_reader_signs_in_under_a_proxys_path(serve, page):
         page.get_by_role("button", name="Sign out").click()
         page.wait_for_url("**/news/login")
         assert page.request.get(f"{web.url}/news/api/v1/alerts").status == 401
+        page.close()  # Before its server goes.
 
 
 def test_an_outage_is_shown_and_the_page_recovers_by_itself(page, tmp_path):

@@ -19,8 +19,12 @@ def serve(
 ) -> None:
     """Serve the dashboard and the API, and follow the watchlist file."""
     from newsvane.settings.load import changed, load_settings
-    from newsvane_services.web.server import run_server
 
     settings = load_settings(home)
     address = {"host": host or settings.web.host, "port": settings.web.port if port is None else port}
-    run_server(changed(settings, web=address))
+    settings = changed(settings, web=address)
+    settings.web.check_exposure()
+
+    from newsvane_services.web.server import run_server
+
+    run_server(settings)

@@ -109,7 +109,9 @@ class Access:
 
     def _from_another_site(self, method: str, headers: Mapping[str, str]) -> bool:
         if "origin" in headers:
-            origin = _origin(headers["origin"])
-            return origin is None or origin not in (self._public, _origin(f"http://{headers.get('host')}"))
+            origin, host = _origin(headers["origin"]), headers.get("host")
+            # Behind a TLS proxy, a plain HTTP page at the same name is another site.
+            direct = None if _origin(f"https://{host}") == self._public else _origin(f"http://{host}")
+            return origin is None or origin not in (self._public, direct)
         follows_a_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not follows_a_link

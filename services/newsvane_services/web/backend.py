@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from newsvane.alerts import Alert
 from newsvane.config.entries import Company, Entry
 from newsvane.config.log import ConfigLog, follow_config, write_config
 from newsvane.config.state import Config
 from newsvane.errors import NewsvaneError, UnavailableError
 from newsvane.kafka.clients import kafka_errors
-from newsvane.kafka.topics import admin_client, ensure_topics, group_lag, missing_topics
+from newsvane.kafka.topics import admin_client, ensure_topics, group_lag
 from newsvane.kafka.writer import Writer, open_writer
 from newsvane.settings import Settings
 from newsvane.store.connection import Store, open_store, redis_errors
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 Part = TypeVar("Part")
 _CHECK_SECONDS = 3
 _PATIENCE_SECONDS = 5
+_TOPICS_EVERY = 10  # Checks. Listing the topics costs far more than a ping.
 
 
 class Backend:
@@ -32,7 +36,8 @@ class Backend:
         self.settings = settings
         self.scoring = ScoringThread(settings)
         self.problems = {"kafka": "Connecting to Kafka.", "redis": "Connecting to Redis."}
-        self.lag: int | None = None
+        self._lag: tuple[float, asyncio.Future[int | None]] | None = None
+        self.trials: dict[Hashable, list[Alert]] = {}
         self._store: Store | None = None
         self._events: Events | None = None
         self._writer: Writer | None = None
@@ -71,6 +76,15 @@ class Backend:
         config_log = self._needs("kafka", self._config_log)
         await write_config(self.settings, self.writer, put, delete)
         await config_log.catch_up()
+
+    async def lag(self) -> int | None:
+        """The records not yet scored. Measured only when asked for, and at most once a second."""
+        if self._writer is None:
+            return None
+        if self._lag is None or (self._lag[1].done() and time.monotonic() - self._lag[0] > 1):
+            self._lag = time.monotonic(), asyncio.create_task(asyncio.to_thread(_read_lag, self.settings))
+        done, _ = await asyncio.wait([self._lag[1]], timeout=_CHECK_SECONDS)
+        return done.pop().result() if done else None
 
     def end_streams(self) -> None:
         if self._events:
@@ -121,9 +135,9 @@ class Backend:
         self._tried[server].set()
 
     async def _use_kafka(self) -> None:
-        settings = self.settings
+        settings, checks = self.settings, count(1)
         async with open_writer(settings) as writer:
-            await self._check_kafka()
+            await asyncio.to_thread(ensure_topics, settings)
             with suppress(NewsvaneError):  # `keep_imported` tries again, and reports a broken file.
                 await import_once(settings)
             async with follow_config(settings) as config_log:
@@ -133,21 +147,19 @@ class Backend:
                 try:
                     while not (await asyncio.wait([following], timeout=_CHECK_SECONDS))[0]:
                         self._last_config = config_log.current
-                        await self._check_kafka()
+                        await writer.ping()
+                        if next(checks) % _TOPICS_EVERY == 0:
+                            await asyncio.to_thread(ensure_topics, settings)
                     with kafka_errors(settings, "take the watchlist"):
                         following.result()
                 except Exception as error:
-                    self._report(
-                        "kafka", error
-                    )  # At once: closing the clients of a lost Kafka takes a while.
+                    # At once: closing the clients of a lost Kafka takes a while.
+                    self._report("kafka", error)
                     raise
                 finally:
                     following.cancel()
-                    self._writer = self._config_log = self.lag = None
+                    self._writer = self._config_log = None
                     self._last_config = config_log.current
-
-    async def _check_kafka(self) -> None:
-        self.lag = await asyncio.to_thread(_make_topics_and_read_lag, self.settings)
 
     async def _use_redis(self) -> None:
         async with open_store(self.settings) as store:
@@ -168,12 +180,11 @@ class Backend:
                 self._store = self._events = None
 
 
-def _make_topics_and_read_lag(settings: Settings) -> int:
+def _read_lag(settings: Settings) -> int | None:
     kafka = settings.kafka
-    with admin_client(settings, "list its topics", timeout=_PATIENCE_SECONDS) as admin:
-        if missing_topics(settings, admin):
-            ensure_topics(settings)
+    with suppress(NewsvaneError), admin_client(settings, "measure the lag", timeout=_CHECK_SECONDS) as admin:
         return group_lag(admin, kafka.group("worker"), [kafka.topic("headlines"), kafka.topic("reviews")])
+    return None
 
 
 async def _of_request(request: Request) -> Backend:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from newsvane.metrics import HTTP_SECONDS
 from newsvane_services.web.access import Access, Refusal
+from newsvane_services.web.wire import API
 
 _POLICIES = {
     "content-security-policy": (
@@ -20,6 +21,13 @@ _POLICIES = {
     "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
 }
+
+
+def _route_of(scope: Scope) -> str:
+    """The route's pattern, so that ids make no new series. FastAPI leaves its routers' prefixes out of it."""
+    if (pattern := getattr(scope.get("route"), "path", None)) is None:
+        return "other"
+    return str(API + pattern if scope["path"].startswith(f"{API}/") else pattern)
 
 
 class Guard:
@@ -42,8 +50,9 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(_POLICIES)
                 headers["cache-control"] = "no-cache" if path.startswith("/static/") else "no-store"
-                route = getattr(scope.get("route"), "path", "other")
-                HTTP_SECONDS.labels(route, message["status"]).observe(time.perf_counter() - started)
+                HTTP_SECONDS.labels(_route_of(scope), message["status"]).observe(
+                    time.perf_counter() - started
+                )
             await send(message)
 
         outcome = self._access.decide(scope["method"], path, Headers(scope=scope), time.time())

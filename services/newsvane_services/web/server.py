@@ -1,6 +1,7 @@
 """The `serve` role."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -39,9 +40,8 @@ class _Server(uvicorn.Server):
 
 def run_server(settings: Settings) -> None:
     web = settings.web
-    web.check_exposure()
     setup_logging(settings, "serve")
-    with _listen(web.host, web.port) as listener:
+    with listen(web.host, web.port) as listener:
         host = f"[{web.host}]" if ":" in web.host else web.host
         public = f", for {web.public_url}" if web.public_url else ""
         STARTED.info("Listening on http://%s:%d%s", host, listener.getsockname()[1], public)
@@ -56,10 +56,12 @@ def run_server(settings: Settings) -> None:
 async def _serve(settings: Settings, listener: socket.socket) -> None:
     backend = Backend(settings)
     async with backend.running():
-        await _Server(backend).serve([listener])
+        server = _Server(backend)
+        gc.freeze()  # A full collection would otherwise walk every imported module, in some request's time.
+        await server.serve([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from newsvane.records import encode
 
+API = "/api/v1"
 MAX_BODY = 2**20
 MAX_BATCH = 1000
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from newsvane_services.web.api import companies, edits, export, news, operations, texts
-from newsvane_services.web.wire import Problem, content
+from newsvane_services.web.wire import API, Problem, content
 
 _FAILURES = {
     401: "A token is needed",
@@ -15,7 +15,7 @@ _FAILURES = {
 }
 
 router = APIRouter(
-    prefix="/api/v1",
+    prefix=API,
     responses={status: {"description": text, **content(Problem)} for status, text in _FAILURES.items()},
 )
 for module in (news, companies, edits, texts, export, operations):

@@ -20,7 +20,7 @@ from newsvane_services.web.queries.companies import Order, select, with_counts
 from newsvane_services.web.queries.mentions import find_mentions
 from newsvane_services.web.wire import MAX_BATCH
 
-router = APIRouter(prefix="/export")
+router = APIRouter()
 
 _CSV: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"text/csv": {}}}}}
 # Where the list separator is a semicolon, a spreadsheet also starts a cell after one, whatever the quotes.
@@ -36,9 +36,10 @@ _MENTIONS = (
 
 def cell(value: object) -> object:
     """Text that a spreadsheet would take for a formula gets an apostrophe before it. Numbers stay numbers."""
-    if isinstance(value, datetime):
-        return value.strftime("%Y-%m-%dT%H:%M:%SZ")
-    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        plain = value[:1].isalnum() and ";" not in value and value.isprintable()
+        return value if plain else _FORMULA.sub(r"\1'", value)
+    return value.isoformat()[:19] + "Z" if isinstance(value, datetime) else value
 
 
 def _table(name: str, paths: Sequence[str], rows: Iterable[Iterable[object]]) -> Response:
@@ -51,7 +52,7 @@ def _table(name: str, paths: Sequence[str], rows: Iterable[Iterable[object]]) ->
     return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
 
 
-@router.get("/alerts.csv", **_CSV)
+@router.get("/export/alerts.csv", **_CSV)
 async def export_alerts(backend: Live, only: AlertsWanted) -> Response:
     """Every stored alert that passes the filter."""
     page = await find_alerts(backend, only, 0, MAX_BATCH)
@@ -62,7 +63,7 @@ async def export_alerts(backend: Live, only: AlertsWanted) -> Response:
     return _table("alerts", _ALERTS.split(), map(attrgetter(*_ALERTS.split()), alerts.values()))
 
 
-@router.get("/companies.csv", **_CSV)
+@router.get("/export/companies.csv", **_CSV)
 async def export_companies(
     backend: Live, q: str = "", group: str = "", sort: Order = "worsening"
 ) -> Response:
@@ -73,7 +74,7 @@ async def export_companies(
     return _table("companies", [*_COMPANIES.split(), *(f"{f}_{w}" for w in WINDOWS for f in fields)], rows)
 
 
-@router.get("/mentions.csv", **_CSV)
+@router.get("/export/mentions.csv", **_CSV)
 async def export_mentions(
     backend: Live, company: CompanyId, label: Label | None = None, story: str | None = None
 ) -> Response:

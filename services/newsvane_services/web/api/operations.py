@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
+from msgspec.structs import replace
 
 from newsvane.store.health import SourceHealth, read_health
 from newsvane_services.web.backend import Live
@@ -19,7 +20,7 @@ _EVENT_ID = r"^([0-9]{1,18}(-[0-9]{1,18})?)?$"
 @router.get("/status", **described(Status))
 async def get_status(backend: Live) -> Response:
     """Answers even while Kafka or Redis is away."""
-    return reply(await read_status(backend))
+    return reply(replace(await read_status(backend), lag=await backend.lag()))
 
 
 @router.get("/sources", **described(Page[SourceHealth]))
@@ -43,6 +44,8 @@ async def follow_events(
     def wanted(event: Event) -> bool:
         return kind in (None, event.kind) and company in (None, event.company)
 
+    if company is not None:
+        backend.company(company)  # A mistyped id must not read as good news.
     events = backend.events
     start = await events.start_at(position_of(last_event_id) if last_event_id else None)
     return StreamingResponse(

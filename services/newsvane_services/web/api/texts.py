@@ -10,6 +10,7 @@ from newsvane.identity import headline_id
 from newsvane.intake import MAX_RECORD, problem
 from newsvane.records import Headline, ScoredHeadline, encode
 from newsvane_services.web.backend import Live
+from newsvane_services.web.queries.readings import Reading, read_text
 from newsvane_services.web.wire import MAX_BATCH, Page, described, read_body, reply
 
 router = APIRouter()
@@ -30,6 +31,12 @@ async def score(backend: Live, request: Request) -> Response:
     """Scores as the worker does, in order, and stores nothing."""
     headlines = await _read_headlines(request)
     return reply(Page(await backend.scoring.score(backend.config, headlines)))
+
+
+@router.get("/explain", **described(Reading))
+async def explain(backend: Live, text: str) -> Response:
+    """Scores one headline, and marks the words that drove each label."""
+    return reply(await read_text(backend, _headline(1, text)))
 
 
 @router.post("/headlines", **described(Accepted, body=Headlines, status=202))

@@ -1,6 +1,7 @@
 """One company: its news, and its place on the watchlist."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
@@ -16,7 +17,8 @@ from newsvane_services.web.queries.tallies import Window, read_points
 from newsvane_services.web.queries.trials import run_trial
 
 router = APIRouter()
-_HEADLINES, _STORIES, _REVIEWS, _RIVALS = 20, 5, 5, 3
+_HEADLINES, _RIVALS = 20, 3
+_FEW, _MORE = 5, 50  # Stories, and reviews.
 
 
 def _weight(story: Story) -> float:
@@ -35,6 +37,7 @@ async def company_page(
     label: Label | None = None,
     story: str | None = None,
     against: str = "",
+    more: Literal["stories", "reviews"] | None = None,
     cursor: Cursor = 0,
 ) -> Response:
     store, config, entry = backend.store, backend.config, backend.company(id)
@@ -64,9 +67,11 @@ async def company_page(
         cursor=cursor,
         page=page,
         points=await read_points(store, "companies", [c.id for c in (company, *rivals)], window),
-        stories=sorted(stories, key=_weight, reverse=True)[:_STORIES],
+        stories=sorted(stories, key=_weight, reverse=True),
         mutes={mute.story: mute for mute in active_mutes(config) if mute.company == id},
-        reviews=await read_reviews(store, id, _REVIEWS),
+        reviews=await read_reviews(store, id),
+        shown={part: _MORE if part == more else _FEW for part in ("stories", "reviews")},
+        more=more,
         reviewed=(await with_counts(backend, [entry], kind="reviews"))[0].windows["30d"],
     )
 

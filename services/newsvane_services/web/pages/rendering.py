@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from newsvane_services.web import charts
 from newsvane_services.web.pages.formats import FILTERS
 from newsvane_services.web.queries.status import read_status
+from newsvane_services.web.wire import API
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
@@ -33,7 +34,7 @@ async def render(request: Request, template: str, status_code: int = 200, **valu
 
     html = _TEMPLATES.get_template(template).render(
         base=access.base,
-        api=f"{access.base}/api/v1",
+        api=access.base + API,
         query=query,
         can_write=right == "write",
         signed_in=access.needs_token and right is not None,

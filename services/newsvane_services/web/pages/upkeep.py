@@ -12,6 +12,7 @@ from newsvane_services.web.backend import Live
 from newsvane_services.web.pages.rendering import render
 from newsvane_services.web.parameters import Cursor
 from newsvane_services.web.queries.companies import Coverage, active_mutes, groups, select, with_counts
+from newsvane_services.web.queries.readings import read_text
 from newsvane_services.web.wire import page_of
 
 router = APIRouter()
@@ -53,6 +54,7 @@ async def sources(backend: Live, request: Request, cursor: Cursor = 0) -> Respon
         "sources.html",
         cursor=cursor,
         page=page_of(await read_health(backend.store), cursor, _ROWS),
+        lag=await backend.lag(),
         coverage=Counter(company.coverage for company in companies),
         unmentioned=[company for company in companies if company.coverage == "unmentioned"],
     )
@@ -60,12 +62,13 @@ async def sources(backend: Live, request: Request, cursor: Cursor = 0) -> Respon
 
 @router.get("/score")
 async def score(backend: Live, request: Request, text: str = "") -> Response:
-    headline, scored, spans = Headline(title=text), None, []
-    if not (fault := problem(headline)):
-        (scored,) = await backend.scoring.score(backend.config, [headline])
-        places = [None, *((verdict.start, verdict.end) for verdict in scored.companies)]
-        spans = await backend.scoring.explain([(text, place) for place in places])
-    fault = fault if text.strip() else None
+    headline = Headline(title=text)
+    fault = problem(headline)
     return await render(
-        request, "score.html", text=text, scored=scored, spans=spans, fault=fault, longest=MAX_TITLE
+        request,
+        "score.html",
+        text=text,
+        reading=None if fault else await read_text(backend, headline),
+        fault=fault if text.strip() else None,
+        longest=MAX_TITLE,
     )

@@ -28,8 +28,12 @@ async def find_alerts(
     backend: Backend, only: AlertFilter, cursor: int, limit: int, company_search: str = ""
 ) -> Page[Alert]:
     members = None
+    if only.company:
+        backend.company(only.company)  # A mistyped id must not read as good news.
     if only.group or company_search:
         members = {company.id for company in select(backend.config, company_search, only.group)}
+    # One company has an index of its own, which reaches further back than a search of all alerts.
+    company = only.company or (next(iter(members)) if members and len(members) == 1 else None)
     search = fold(only.q)
     since = only.since and only.since.replace(tzinfo=only.since.tzinfo or UTC)
 
@@ -44,7 +48,7 @@ async def find_alerts(
         )
 
     async def read(offset: int, size: int) -> tuple[list[Alert], int]:
-        items, total = await read_alerts(backend.store, only.company or None, limit=size, offset=offset)
+        items, total = await read_alerts(backend.store, company, limit=size, offset=offset)
         return items, 0 if since and items and items[-1].time < since else total
 
     return await filtered_page(read, wanted, cursor, limit)

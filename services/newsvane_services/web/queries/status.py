@@ -27,7 +27,7 @@ class Status(Struct, kw_only=True):
 
     problems: dict[str, str]
     warnings: list[str] = []
-    lag: int | None
+    lag: int | None = None
     roles: dict[str, int] = {}
     sources: int = 0
     failing_sources: int = 0
@@ -35,18 +35,21 @@ class Status(Struct, kw_only=True):
 
 
 async def read_status(backend: Backend) -> Status:
-    """Answers whatever is down."""
-    status = Status(problems=dict(backend.problems), lag=backend.lag)
+    """Answers whatever is down. It leaves out the lag, which takes a call to Kafka."""
+    status = Status(problems=dict(backend.problems))
     if (config := backend.known_config) and (problem := watchlist_problem(config)):
         status.warnings.append(problem)
     with suppress(UnavailableError), redis_errors():
-        status.roles = dict(Counter(role.role for role in await read_roles(backend.store) if role.ready))
+        live = await read_roles(backend.store)
+        status.roles = dict(Counter(role.role for role in live if role.ready))
         sources = await read_health(backend.store)
         status.sources, status.failing_sources = len(sources), sum(s.state == "failing" for s in sources)
         status.destinations = await read_deliveries(backend.store)
         if not status.problems:
             status.warnings += [text for role, text in _WITHOUT.items() if role not in status.roles]
-        if sources and status.failing_sources == len(sources):
+        if sources and not any(role.role == "crawl" for role in live):
+            status.warnings.append("No crawler is running, so the sources are not read.")
+        elif sources and status.failing_sources == len(sources):
             status.warnings.append("Every source is failing.")
         status.warnings += [f"Alerts are not reaching {d.name}." for d in status.destinations if d.failures]
     return status

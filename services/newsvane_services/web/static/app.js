@@ -13,6 +13,11 @@ function say(message) {
   toastTimer = setTimeout(() => (toast.textContent = ""), 6000);
 }
 
+function closeMenu(menu) {
+  menu?.removeAttribute("open");
+  menu?.querySelector("summary").focus();
+}
+
 function bodyOf(form, submitter) {
   const body = {};
   for (const [name, value] of new FormData(form, submitter)) {
@@ -42,7 +47,7 @@ async function send(form, submitter) {
     complain("");
     if (then) return location.assign(then);
     form.reset();
-    form.closest("details.menu")?.removeAttribute("open");
+    closeMenu(form.closest("details.menu"));
     say(done);
     await refresh();
   } catch {
@@ -78,16 +83,17 @@ document.addEventListener("input", ({ target }) => {
   typingTimer = setTimeout(() => target.form.checkValidity() && filter(target.form), 150);
 });
 
-document.addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
-});
+for (const kind of ["click", "keyup"]) {
+  document.addEventListener(kind, ({ target }) => {
+    for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
+  });
+}
 
 document.addEventListener("keydown", (event) => {
   const menu = event.target.closest("details.menu[open]");
   const search = document.querySelector("input[type=search]");
   if (event.key === "Escape" && menu) {
-    menu.open = false;
-    menu.querySelector("summary").focus();
+    closeMenu(menu);
   } else if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
     event.preventDefault();
     search.focus();

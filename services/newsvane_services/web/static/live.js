@@ -1,9 +1,12 @@
 // Keeps the page current: an event or a timer fetches it again, and the differences are applied.
 
-import { patch } from "./patch.js";
+import { greet, listedAlerts } from "./arrivals.js";
+import { update } from "./patch.js";
 import { localiseTimes } from "./times.js";
 
-const QUIET_MS = 1500; // However fast the news comes, the page moves no more often than this.
+// However fast the news comes, each kind of event moves the page no more often than this.
+const QUIET_MS = { open: 1000, alert: 1000, gap: 1000, mention: 4000 };
+const AIMING_MS = 700;
 const IDLE_MS = 10_000;
 const TROUBLE_MS = 3000;
 
@@ -15,10 +18,11 @@ let timer = null;
 let due = Infinity;
 let lastRefresh = 0;
 let latest = 0;
+let pointerMoved = 0;
 
 const running = () => toggle !== null && !paused && !document.hidden;
 
-export async function refresh() {
+export async function refresh({ byItself = false } = {}) {
   const turn = ++latest;
   lastRefresh = Date.now();
   let fresh = null;
@@ -36,7 +40,9 @@ export async function refresh() {
   offline.hidden = fresh !== null;
   if (fresh) {
     localiseTimes(fresh);
-    patch(document.getElementById("page"), fresh);
+    const alerts = listedAlerts();
+    update(document.getElementById("page"), fresh);
+    if (byItself) greet(alerts);
   }
   keepUp();
 }
@@ -47,7 +53,8 @@ function refreshIn(delay) {
   due = Date.now() + delay;
   timer = setTimeout(() => {
     due = Infinity;
-    if (running()) refresh();
+    if (Date.now() - pointerMoved < AIMING_MS) refreshIn(AIMING_MS);
+    else if (running()) refresh({ byItself: true });
   }, delay);
 }
 
@@ -63,14 +70,18 @@ function keepUp() {
     stream = null;
   } else if (!stream || stream.readyState === EventSource.CLOSED) {
     stream = new EventSource(events);
-    for (const kind of ["open", "mention", "alert", "gap"]) {
-      stream.addEventListener(kind, () => refreshIn(Math.max(100, lastRefresh + QUIET_MS - Date.now())));
+    for (const [kind, quiet] of Object.entries(QUIET_MS)) {
+      stream.addEventListener(kind, () => refreshIn(Math.max(100, lastRefresh + quiet - Date.now())));
     }
   }
 }
 
-const resume = () => (running() ? refresh() : keepUp());
+const resume = () => (running() ? refresh({ byItself: true }) : keepUp());
 document.addEventListener("visibilitychange", resume);
+// A list must not shift under a pointer that is on its way to one of its buttons.
+document.addEventListener("pointermove", ({ target }) => {
+  if (target.closest?.(".items")) pointerMoved = Date.now();
+});
 toggle?.addEventListener("click", () => {
   paused = !paused;
   toggle.title = paused ? "Resume updates" : "Pause updates";

@@ -1,7 +1,18 @@
 // Brings a part of the page in line with a newer rendering. Elements are kept wherever they can be,
 // so that focus, selection, scrolling and open panels survive an update.
 
-export function patch(shown, fresh) {
+export function update(shown, fresh) {
+  const focused = [];
+  for (let node = document.activeElement; node && shown.contains(node); node = node.parentElement) focused.push(node);
+  patch(shown, fresh);
+  // A row that moved has lost the focus, and a button that went leaves it to what was around it.
+  const heir = focused.find((node) => node.isConnected);
+  if (!heir || heir === document.activeElement) return;
+  if (heir !== focused[0]) heir.tabIndex = -1;
+  heir.focus({ preventScroll: true });
+}
+
+function patch(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
   if (shown.nodeType !== Node.ELEMENT_NODE) {
     shown.nodeValue = fresh.nodeValue;
@@ -9,7 +20,7 @@ export function patch(shown, fresh) {
   }
   if (shown.hasAttribute("data-keep")) return;
   for (const name of shown.getAttributeNames()) {
-    if (name !== "open" && !fresh.hasAttribute(name)) shown.removeAttribute(name);
+    if (name !== "open" && name !== "tabindex" && !fresh.hasAttribute(name)) shown.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
