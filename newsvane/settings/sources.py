@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from newsvane.folding import fold
 from newsvane.settings.section import Section
 
 _LANGUAGES = {
@@ -16,8 +17,9 @@ _LANGUAGES = {
     **dict.fromkeys(["english", "engels", "anglais", "eng"], "en"),
 }
 _KINDS = {
-    **dict.fromkeys(["rss", "atom", "rdf", "json", "feed", "sitemap", "site", "headlines"], "news"),
-    "review": "reviews",
+    **dict.fromkeys(["rss", "atom", "rdf", "json", "feed", "sitemap", "site"], "news"),
+    **dict.fromkeys(["headlines", "nieuws", "actualites"], "news"),
+    **dict.fromkeys(["review", "recensies", "beoordelingen", "avis"], "reviews"),
 }
 _TAG = re.compile(r"[a-z]{2}(-[a-z0-9]{1,8}){0,3}")
 _zones: dict[str, str] = {}
@@ -85,15 +87,16 @@ class Source(Section):
     @field_validator("kind", mode="before")
     @classmethod
     def _kind(cls, kind: object) -> str:
-        word = str(kind).strip().lower()
+        word = fold(str(kind))
         return _KINDS.get(word, word)
 
     @field_validator("lang")
     @classmethod
     def _language(cls, lang: str | None) -> str | None:
-        if lang and language_tag(lang) is None:
+        tag = language_tag(lang) or language_tag(fold(lang or ""))
+        if lang and tag is None:
             raise ValueError("must be a language code such as nl, fr or en")
-        return language_tag(lang)
+        return tag
 
     @field_validator("timezone")
     @classmethod

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
@@ -20,6 +21,7 @@ from newsvane.store.health import read_health
 from newsvane_spiders.polling.following import Sources
 from newsvane_spiders.polling.state import STATE_FILE, State
 from tests.support.commands import environment, run_cli, start_role
+from tests.support.recount import differences, latest, stored
 from tests.support.site import rss, sitemap
 from tests.support.topics import consume, produce
 from tests.support.waiting import eventually
@@ -96,6 +98,24 @@ def test_an_item_outlives_its_feed_while_kafka_and_redis_are_down(settings, site
         run_cli(settings, "crawl", "--once")
         assert state.unsent() == 0
     assert sorted(record["title"] for record in consume(settings, "headlines")) == ["Brief", "Next"]
+
+
+def test_crawling_again_changes_no_count_and_an_edit_replaces_its_article(settings, site):
+    today = (datetime.now(UTC) - timedelta(hours=2)).isoformat()
+    site.pages["/feed"] = rss(("Zorvex wins an award", "a", today), ("Kwelder is fined", "b", today))
+    settings = reading(settings, site.url + "/feed")
+    start_role(settings, "worker")
+    run_cli(settings, "crawl", "--once")
+    (settings.home / STATE_FILE).unlink()
+    site.pages["/feed"] = site.pages["/feed"].replace("wins an award", "goes bankrupt")
+    run_cli(settings, "crawl", "--once")
+    scored = consume(settings, "scored.headlines", 4)
+    assert {record["title"] for record in latest(scored).values()} == {
+        "Zorvex goes bankrupt",
+        "Kwelder is fined",
+    }
+    eventually(lambda: not differences(settings, scored))
+    assert stored(settings)
 
 
 def test_a_backfill(settings, site):

@@ -211,6 +211,14 @@ def test_the_source_is_the_publisher():
     assert records(feed("<title>A</title><News:Source>Post</News:Source>"))[0].source == "Post"
 
 
+def test_a_search_engines_item_names_its_publisher_and_article():
+    link = "http://www.bing.com/news/apiclick.aspx?ref=FexRss&amp;url=https%3a%2f%2fpost.example%2fa&amp;c=1"
+    space = 'xmlns:News="https://www.bing.com/news/search?q=&quot;Société Z&quot;&amp;format=rss"'
+    body = feed(f"<title>K&amp;M</title><link>{link}</link><News:Source>Post</News:Source>")
+    (found,) = records(body.replace("<rss", f"<rss {space}"))
+    assert (found.title, found.url, found.source) == ("K&M", "https://post.example/a", "Post")
+
+
 def test_the_language():
     assert records(rss(("A", "a"), language="nl-BE"))[0].lang == "nl"
     assert records(rss(("A", "a"), language="en-US"), lang="fr")[0].lang == "fr"

@@ -135,7 +135,7 @@ def test_a_consent_page_is_failing_and_an_empty_feed_is_quiet(crawl, site):
         site.pages["/feed"] = body
         crawl.poll(times=2)
         assert crawl.health.state == state and bool(crawl.health.error) == (state == "failing")
-    assert crawl.health.last_success and crawl.health.last_new_item is None
+    assert crawl.health.last_success and crawl.health.last_new_item is None and not crawl.health.sporadic
 
 
 def test_an_index_costs_requests_only_where_it_changed(crawl, site):
@@ -160,7 +160,7 @@ def test_reviews_that_move_to_the_next_page_count_once(crawl, site):
     publish("B", "A")
     assert crawl.titles("/0", times=2) == ["B", "A"] and len(site.asked("/1")) == 1
     publish("D", "C", "B", "A")
-    assert crawl.titles("/0") == ["D", "C"]
+    assert crawl.titles("/0") == ["D", "C"] and crawl.health.sporadic
 
 
 def test_stalled_sources_delay_no_other(crawl, site):

@@ -42,6 +42,13 @@ def test_an_outline_with_unescaped_quotes_costs_no_source(tmp_path):
     assert read_list(path) == [Source(url=f"https://x.example/{n}?a&b", name='The "Wire"') for n in range(2)]
 
 
+def test_cells_as_people_type_them(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        'url,type,taal,naam\nx.example,Avis.,ＦＲ,"Le\n Fil\0"\n', "utf-8"
+    )
+    assert read_list(path) == [Source(url="https://x.example", kind="reviews", lang="fr", name="Le Fil")]
+
+
 def test_a_source_in_the_settings_may_be_only_an_address():
     assert CrawlSettings(sources=[WIRE.url]).sources == (Source(url=WIRE.url),)
 

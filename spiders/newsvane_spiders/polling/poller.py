@@ -107,6 +107,7 @@ class Poller:
             if health.state == "failing":
                 log.info("%s works again.", health.name)
             health.state, health.failures, health.items, health.last_success = "ok", 0, walk.items, now
+            health.sporadic = polled.fixed or walk.reviews
             health.last_new_item = now if new else health.last_new_item
             wait = polled.interval = next_interval(polled.interval, new, crawl)
         else:

@@ -52,6 +52,7 @@ class Walk:
         self.read = 0
         self.items = 0
         self.usable = False
+        self.reviews = False
         self.errors: list[SourceError] = []
 
     @property
@@ -85,6 +86,7 @@ class Walk:
             else:
                 self.usable = True
             self.items += page.memory.items
+            self.reviews |= page.memory.kind == "reviews"
             if since := self._since:
                 page.records[:] = [r for r in page.records if (r.published_at or since) >= since]
             yield page

@@ -18,6 +18,7 @@ from newsvane_spiders.parsers.text import clean, decode, unescape
 log = logging.getLogger(__name__)
 _MAX_BYTES = 20 * 2**20
 _NUMBERS = ("rating_min", "rating_max", "max_pages")
+_LABELS = ("name", "publisher", "subject")
 _COLUMNS = Columns(
     {
         "url": (
@@ -74,6 +75,7 @@ def _source(values: dict[str, Any]) -> Source:
         for name, value in values.items()
         if not is_nothing(value)
     }
+    fields |= {name: clean(str(fields[name]), markup=False) for name in _LABELS if name in fields}
     try:
         return Source.model_validate(fields)
     except ValidationError as error:

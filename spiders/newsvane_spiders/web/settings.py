@@ -33,6 +33,7 @@ DOWNLOAD_WARNSIZE = 0
 
 FEED_EXPORTERS = {"csv": "newsvane_spiders.spiders.export.TextCsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_MODE = "append"  # What -o has always meant, and -O overwrites. Scrapy plans another default.
 
 _ACCEPT = "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"
 
