@@ -9,6 +9,7 @@ run: .venv/.has-runtime
 	$(BIN)/newsvane up --demo $(ARGS)
 
 test: .venv/.has-dev .venv/.has-train
+	@.ci/programs
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/.has-dev .venv/.has-train
@@ -23,7 +24,7 @@ chaos: .venv/.has-dev
 manifests: .venv/.has-dev
 	$(BIN)/python -m pytest tests/stack/test_deploy.py -m manifests $(ARGS)
 
-bench: .venv/.has-dev .venv/.has-bench
+bench: .venv/.has-dev .venv/.has-train .venv/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Adds and drops pins after a change to pyproject.toml. ARGS=--upgrade also moves them.

@@ -109,6 +109,7 @@ def test_init_writes_files_that_work_and_overwrites_nothing(tmp_path):
     assert [match.company.name for match in found] == ["ABN Amro", "AkzoNobel", "L'Oréal"]
 
     (home / "watchlist.csv").write_text("name\nMine\n")
+    (home / "sources.opml").rename(home / "sources.csv")  # The starter list must not join the user's own.
     before = {file: file.read_bytes() for file in home.iterdir()}
     assert "Nothing was changed" in run_cli(home, "init", "--no-search").stderr
     assert {file: file.read_bytes() for file in home.iterdir()} == before

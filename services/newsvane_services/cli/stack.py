@@ -1,5 +1,6 @@
 """Commands that set up, run and inspect the whole of newsvane."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -46,7 +47,9 @@ def init(
     from newsvane.settings.load import read_settings
     from newsvane_services.cli.output import tell
     from newsvane_services.stack import starter
+    from newsvane_spiders.sources.listed import list_files
 
+    up = "newsvane up" + (f" --home {shlex.quote(str(home))}" if home else "")
     make_home(home := find_home(home))
     offer = "Search feeds find most of a company's news, but tell Bing whom you watch."
     if search is None and sys.stdin.isatty() and not (home / SETTINGS_FILE).exists():
@@ -55,7 +58,7 @@ def init(
     settings = read_settings(home)
     if settings.watchlist is None:
         written.append(starter.write_watchlist(home))
-    if not (settings.crawl.sources or settings.crawl.source_list):
+    if not (list_files(settings) or "sources" in settings.crawl.model_fields_set):
         written.append(starter.write_sources(home))
     for path in filter(None, written):
         tell(f"Wrote {path}")
@@ -63,7 +66,7 @@ def init(
         tell(f"{home} already has its settings, watchlist and sources. Nothing was changed.")
     if search is not False and not settings.crawl.search:
         tell(f'{offer} To use them, set search = ["bing"] under [crawl] in {SETTINGS_FILE}.')
-    tell("Edit the files, then run `newsvane up`.")
+    tell(f"Edit the files, then run `{up}`.")
 
 
 @app.command()
