@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -38,8 +38,8 @@ async def write_health(store: Store, sources: Iterable[SourceHealth], removed: I
     pipe = store.redis.pipeline()
     for url in removed:
         pipe.hdel(key, url)
-    if fields := {source.url: encode(source) for source in sources}:
-        pipe.hset(key, mapping=fields)
+    if changed := list(sources):
+        pipe.hset(key, mapping={source.url: encode(source) for source in changed})
     pipe.expire(key, _KEPT)
     with redis_errors():
         await pipe.execute()
@@ -49,7 +49,7 @@ async def read_health(store: Store) -> list[SourceHealth]:
     """Every source, the failing ones first. One that no crawler has polled for a week is dropped."""
     key = store.key("sources")
     with redis_errors():
-        sources = [_read(value) for value in await store.redis.hvals(key)]
+        sources = [_read(cast(bytes, value)) for value in await store.redis.hvals(key)]
     cutoff = datetime.now(UTC) - _KEPT
     if abandoned := {source.url for source in sources if source.next_poll and source.next_poll < cutoff}:
         await write_health(store, (), abandoned)
