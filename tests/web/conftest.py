@@ -70,7 +70,8 @@ def browser():
     # Not for the session: Playwright runs an event loop, beside which no other test could start one.
     with sync_playwright() as playwright:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert chromium, "The browser tests need Chromium on PATH."
+        if not chromium:
+            pytest.skip("Chromium is not on PATH")
         expect.set_options(timeout=60_000)
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 

@@ -193,6 +193,33 @@ def test_exports_hold_what_the_api_does(web):
     assert column(rows("mentions.csv?company=borix"), "score") == ["-0.3", "-0.9", "-0.9", "-0.9"]
 
 
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from(
+        [
+            "",
+            "alerts",
+            "trends",
+            "watchlist",
+            "sources",
+            "score",
+            "companies/borix",
+            "thresholds/borix",
+            "login",
+        ]
+    ),
+    st.dictionaries(
+        st.sampled_from(
+            ["q", "group", "cursor", "since", "text", "story", "against", "value", "window", "next", "self"]
+        ),
+        st.text() | st.sampled_from(["0", "999", "nan", "-0.5", "1h", "acme", "0001-01-01T00:00:00+23:00"]),
+        max_size=2,
+    ),
+)
+def test_no_address_breaks_a_page(web, page, query):
+    assert web.get(f"/{page}", params=query).status_code in (200, 303, 422)
+
+
 def test_a_port_in_use_is_named(web):
     port = web.url.rpartition(":")[2]
     with pytest.raises(NewsvaneError, match=f"port {port}"):
