@@ -51,10 +51,10 @@ class Rule(Section):
     threshold: Threshold | None = None
     gravity: Annotated[Gravity, _LOWER] | None = None
     risks: Annotated[tuple[Annotated[Risk, _LOWER], ...], _LISTED] = ()
-    languages: Names = ()
+    languages: Annotated[tuple[Annotated[Literal["nl", "en", "fr"], _LOWER], ...], _LISTED] = ()
     sources: Annotated[tuple[Annotated[str, _LOWER, AfterValidator(_site)], ...], _LISTED] = ()
     destinations: Names = ()
-    daily_cap: int | None = Field(None, ge=0)
+    daily_cap: int | None = Field(default=None, ge=0)
     spike: bool | None = None
 
 
@@ -65,10 +65,10 @@ class Destination(Section):
     url: SecretStr | None = None
     webhook: SecretStr | None = None
     secret: SecretStr | None = None
-    per_minute: int | None = Field(None, ge=0)
+    per_minute: int | None = Field(default=None, ge=0)
     digest: Period | None = None
     all_clear: bool | None = None
-    timeout: float = Field(10, gt=0)
+    timeout: float = Field(default=10, gt=0)
 
     @model_validator(mode="after")
     def _one_address(self) -> Self:
@@ -86,24 +86,24 @@ class Destination(Section):
 class AlertSettings(Section):
     threshold: Threshold = -0.5
     gravity: Annotated[Gravity, _LOWER] = "material"
-    daily_cap: int = Field(3, ge=0)
-    max_age_hours: float = Field(24, gt=0, le=24 * 35)
-    escalate_outlets: int = Field(10, ge=0)
+    daily_cap: int = Field(default=3, ge=0)
+    max_age_hours: float = Field(default=24, gt=0, le=24 * 35)
+    escalate_outlets: int = Field(default=10, ge=0)
     spike: bool = True
-    spike_stories: int = Field(6, ge=2)
-    spike_factor: float = Field(4, ge=1)
-    failing_hours: float = Field(6, ge=0, le=24 * 35)
-    silence_hours: float = Field(72, ge=0, le=24 * 35)
+    spike_stories: int = Field(default=6, ge=2)
+    spike_factor: float = Field(default=4, ge=1)
+    failing_hours: float = Field(default=6, ge=0, le=24 * 35)
+    silence_hours: float = Field(default=72, ge=0, le=24 * 35)
     rules: tuple[Rule, ...] = ()
 
     digest: Period = "daily"
     digest_at: time = time(8)
     all_clear: bool = False
     timezone: ZoneInfo | None = None
-    away_hours: float = Field(2, gt=0, le=24 * 35)
-    away_wait_seconds: float = Field(30, ge=0, le=600)
+    away_hours: float = Field(default=2, gt=0, le=24 * 35)
+    away_wait_seconds: float = Field(default=30, ge=0, le=600)
     heartbeat: SecretStr | None = None
-    heartbeat_seconds: float = Field(60, ge=1)
+    heartbeat_seconds: float = Field(default=60, ge=1)
 
     terminal: bool = False
     url: SecretStr | None = None

@@ -12,6 +12,7 @@ from tests.support.receivers import MailReceiver, WebhookReceiver
 
 BAD = "Zorvex files for bankruptcy after fraud probe and heavy losses"
 NEWS = f"""title;source;published;fetched_at
+Snow at last;courier.example;;
 {BAD};gazette.example;2026-03-02 10:00;
 {BAD};courier.example;2026-03-02 09:00;
 Rain expected on Friday;courier.example;2026-03-04 09:00;

@@ -281,3 +281,17 @@ def test_a_trial_of_a_threshold_agrees_with_a_backtest():
 
 def test_every_reason_is_explained():
     assert set(REASONS) == set(Reason.__args__)
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"languages": "Dutch"}, "'nl', 'en' or 'fr'"),
+        ({"risks": "fraud"}, "'legal'"),
+        ({"threshold": 0.6}, "from -1 to 0"),
+        ({"destinations": "dsek"}, "unknown destination 'dsek'"),
+    ],
+)
+def test_a_rule_that_would_silently_match_nothing_is_refused(rule, message):
+    with pytest.raises(ValueError, match=message):
+        policy(rules=[{"name": "mine", **rule}])

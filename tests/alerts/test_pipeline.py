@@ -14,6 +14,7 @@ from standardwebhooks import Webhook
 from newsvane.config.entries import Company, key_of
 from newsvane.store.alerts import read_alerts, read_deliveries, read_events
 from newsvane.store.connection import open_store
+from newsvane.store.health import SourceHealth, write_health
 from tests.alerts.crashing import evict
 from tests.support import consume, eventually, produce, run_cli, start_role, with_values
 from tests.support.commands import environment
@@ -28,7 +29,7 @@ def send(settings, *mentions):
     produce(settings, "mentions", mentions, key=lambda m: m.company.id.encode())
 
 
-def read(settings, reader, *args):
+def in_store(settings, reader, *args):
     async def run():
         async with open_store(settings) as store:
             return await reader(store, *args)
@@ -80,7 +81,7 @@ def test_every_alert_arrives_through_faults_and_a_kill_at_each_step(settings):
         assert {call.json["id"] for call in dead.calls} == {ids[EVENTS[0]]}
 
         eventually(
-            lambda: not any(one.error for one in read(settings, read_deliveries) if one.name != "dead")
+            lambda: not any(one.error for one in in_store(settings, read_deliveries) if one.name != "dead")
         )
         health = run_cli(settings, "notify")
         assert {line["name"]: line["error"] for line in lines(health)} == {
@@ -95,9 +96,12 @@ def test_every_alert_arrives_through_faults_and_a_kill_at_each_step(settings):
     written = len(consume(settings, "alerts"))
     with Redis.from_url(settings.redis.url.get_secret_value()) as redis:
         redis.unlink(*redis.keys(f"{{{settings.redis.namespace}*"))
-    eventually(lambda: sorted(alert.outlets for alert in read(settings, read_alerts).items) == [1, 1, 2])
-    assert read(settings, read_events, "0") == []
+    eventually(lambda: sorted(alert.outlets for alert in in_store(settings, read_alerts).items) == [1, 1, 2])
+    assert in_store(settings, read_events, "0") == []
     assert len(consume(settings, "alerts")) == written
+
+    failing = SourceHealth(url="http://127.0.0.1/feed", name="Courier", failures=9, last_poll=now)
+    in_store(settings, write_health, [failing])
 
     (told,) = lines(run_cli(settings, "why", "http://www.courier.example/kettles?utm_source=x"))
     assert (told["decision"], told["reason"], told["alert"]) == ("alert", "alerted", ids[EVENTS[0]])
@@ -109,3 +113,4 @@ def test_every_alert_arrives_through_faults_and_a_kill_at_each_step(settings):
 
     stored = lines(run_cli(settings, "backtest"))
     assert {alert["id"] for alert in stored} > set(ids.values())  # The same ids, and no mute.
+    eventually(lambda: consume(settings, "alerts")[-1]["title"] == "The source Courier has gone silent")

@@ -20,7 +20,7 @@ from newsvane.folding import fold
 from newsvane.model.predictions import Floats
 from newsvane.model.rows import groups
 from newsvane.records import Headline
-from newsvane.tables import read_records
+from newsvane.tables import read_inputs
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FORMAT, SIZE = 1, 128
@@ -93,7 +93,7 @@ def write_lexicon(path: Path, words: Sequence[Word], readings: Floats) -> None:
 
 
 def main(out: str, *files: str) -> None:
-    records = (record for file in files for record in read_records(file))
+    records = (row.record for file in files for batch in read_inputs(file) for row in batch)
     words = count_words(record for record in records if isinstance(record, Headline))
     write_lexicon(Path(out), words, read_words(words))
 

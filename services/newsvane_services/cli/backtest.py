@@ -56,15 +56,16 @@ def backtest(
         )
     if history.untitled:
         tell(f"Rows with no title, left out: {history.untitled:,}.")
-    if history.undated:
-        tell(f"Rows with no time: {history.undated:,}. Each takes that of the row before it, or else now.")
+    if undated := history.rows - len(history.times):
+        tell(f"Rows with no time: {undated:,}. Each takes that of the row before it, or else now.")
     policy = trial.policy_for(settings.alerts, history.companies, history.thresholds)
     for warning in policy.unmatched():
         tell(warning)
 
     decisions = list(trial.backtest(history.mentions, policy, None if summary else scorer.model))
     alerts = [alert for decision in decisions for alert in decision.alerts]
-    volumes = trial.volumes(decisions, history.days)
+    span = history.days
+    volumes = trial.volumes(decisions, span)
     if explain:
         print_records(map(explained, decisions), ["time", "company", "story", "decision", "reason", "title"])
     elif summary:
@@ -72,8 +73,8 @@ def backtest(
     else:
         print_records(alerts, ["time", "company", "kind", "gravity", "risk", "score", "title"])
     tell(
-        f"Mentions: {len(decisions):,}. Alerts: {len(alerts):,}. Days: {history.days:.1f}. "
-        f"Alerts a day: {len(alerts) / history.days:.1f}."
+        f"Mentions: {len(decisions):,}. Alerts: {len(alerts):,}. Days: {span:.1f}. "
+        f"Alerts a day: {round(len(alerts) / span, 2):g}."
     )
     if alerts and not summary:
         noisiest = [f"{one.company} {one.alerts_a_day:g}" for one in volumes[:_NOISIEST] if one.alerts]

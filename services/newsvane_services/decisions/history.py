@@ -26,18 +26,13 @@ class History:
     thresholds: Iterable[Threshold] = ()
     mentions: list[Mention] = field(default_factory=list)
     rows: int = 0
-    undated: int = 0
     untitled: int = 0
-    _ends: tuple[datetime, ...] = ()
-
-    def cover(self, times: Iterable[datetime]) -> None:
-        if every := [*self._ends, *times]:
-            self._ends = min(every), max(every)
+    times: list[datetime] = field(default_factory=list)
 
     @property
     def days(self) -> float:
-        """From the first headline to the last, and at least one."""
-        return max(1, (self._ends[1] - self._ends[0]) / timedelta(days=1)) if self._ends else 1
+        """From the first dated headline to the last, and at least one."""
+        return max(1, (max(self.times) - min(self.times)) / timedelta(days=1)) if self.times else 1
 
 
 def of_file(
@@ -47,7 +42,6 @@ def of_file(
     history = History(scorer.watchlist.companies.values())
     headlines = _timed(inputs, on_problem, history)
     while batch := list(islice(headlines, _BATCH)):
-        history.cover(headline.fetched_at for headline in batch if headline.fetched_at)
         named = [batch[row] for row in _naming(scorer, [headline.title for headline in batch])]
         history.mentions += [mention for scored in scorer.headlines(named) for mention in mentions_of(scored)]
     return history
@@ -70,8 +64,8 @@ def _timed(
                 on_problem(row.problem)
             continue
         history.rows += 1
-        own = record.fetched_at or record.published_at
-        history.undated += own is None
+        if own := record.fetched_at or record.published_at:
+            history.times.append(own)
         record.fetched_at = latest = own or latest
         yield record
 
@@ -88,9 +82,8 @@ async def of_topics(settings: Settings, scorer: Scorer, watchlist: Watchlist | N
         else:
             found += _rescored(read_all(ScoredHeadline, records), scorer)
     mentions = [m for m in as_news(found) if m.company.id in companies and m.fetched_at >= since]
-    history = History(companies.values(), config.of(Threshold).values(), mentions)
-    history.cover(mention.fetched_at for mention in mentions)
-    return history
+    times = [mention.fetched_at for mention in mentions]
+    return History(companies.values(), config.of(Threshold).values(), mentions, len(times), times=times)
 
 
 def _rescored(stored: list[ScoredHeadline], scorer: Scorer) -> Iterator[Mention]:

@@ -37,7 +37,7 @@ class Ledger:
         self._resting_until = 0.0
         self.health = DeliveryHealth(name=destination.name, kind=destination.kind, seen_at=datetime.now(UTC))
 
-    def __contains__(self, some_id: str) -> bool:
+    def __contains__(self, some_id: object) -> bool:
         return some_id in self._delivered
 
     def allowance(self) -> float:

@@ -44,8 +44,8 @@ def body(notice: Notice, zone: tzinfo | None, room: int) -> str:
     elif not (notice.alerts or notice.items):
         lines = ["No negative news beyond any alerts that you have had."]
     else:
-        entries = [*sorted(notice.alerts, key=lambda a: -GRAVITY_RANK[a.gravity]), *notice.items]
-        lines = _listing(entries, notice.more, room - len(footer))
+        gravest_first = sorted(notice.alerts, key=lambda alert: -GRAVITY_RANK[alert.gravity])
+        lines = _listing([*gravest_first, *notice.items], notice.more, room - len(footer))
     return "\n".join(map(printable, [*lines, footer]))
 
 

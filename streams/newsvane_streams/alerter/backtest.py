@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -41,7 +42,7 @@ def _in_order(mentions: Iterable[Mention]) -> Iterator[Mention]:
 def as_news(stored: Iterable[Mention]) -> list[Mention]:
     """Each stored article once, in its latest version. History counts as if fetched when it was published."""
     latest: dict[tuple[str, str], Mention] = {}
-    fetched = {}
+    fetched: dict[tuple[str, str], datetime] = {}
     for mention in stored:
         key = mention.company.id, mention.id
         if key not in latest or mention.rev > latest[key].rev:

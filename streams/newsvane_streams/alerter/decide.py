@@ -126,7 +126,7 @@ def _anew(case: _Case) -> Decision:
 
 def _qualified(case: _Case, met: list[Terms]) -> Decision:
     """One alert serves every rule that has something to tell."""
-    news = [(terms, level) for terms in met if (level := _level(case, terms))]
+    news = [(terms, found) for terms in met if (found := _level(case, terms))]
     if not news:
         return case.ends("none", "same_story", met[0].rule.name)
     sent = case.today.alerts_as_grave_as(case.gravity)

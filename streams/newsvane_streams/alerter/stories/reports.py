@@ -8,6 +8,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsvane.model.predictions import Floats
 from newsvane.records import Mention
@@ -115,7 +116,7 @@ class Reports:
         gists, faded = self._gists[near].astype(np.float32), np.log1p(apart[near] / _FADING)
         best = np.argsort(0.3 * faded - gists @ new.gist / 255, kind="stable")[:_SHORTLIST]
         slots = near[best].tolist()
-        shared, unshared, spelt = self._overlap(new, slots, ages)
+        shared, unshared, spelt = self._overlap(new, slots, self._stems[ages > _USUAL_AFTER])
         columns = (
             np.log(shared + 0.03),  # Steep near 0, so that nearness in time alone never makes a story.
             shared * [self._reports[slot].lang != mention.lang for slot in slots],
@@ -129,10 +130,12 @@ class Reports:
         crowd = len({self._reports[slot].story for slot in np.flatnonzero(apart <= _USUAL_AFTER).tolist()})
         return Links([self._reports[slot].story for slot in slots], np.array(columns, np.float32).T, crowd)
 
-    def _overlap(self, new: Wording, slots: list[int], ages: Floats) -> tuple[Floats, Floats, Floats]:
+    def _overlap(
+        self, new: Wording, slots: list[int], earlier: NDArray[np.int16]
+    ) -> tuple[Floats, Floats, Floats]:
         """For each report: the share of words in common, the weight of the new ones, the closest spelling."""
         # A word that this company's news has long been using says little about which event this is.
-        usual = np.bincount(self._stems[ages > _USUAL_AFTER].ravel(), minlength=STEMS)
+        usual = np.bincount(earlier.ravel(), minlength=STEMS)
         ours = new.weights / np.sqrt(1 + 2 * usual[new.stems])
         stems = self._stems[slots]
         theirs = (self._weights[slots] / np.sqrt(1 + 2 * usual[stems]))[stems > 0]
