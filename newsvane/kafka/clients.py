@@ -57,7 +57,7 @@ async def _try_credentials(kafka: KafkaSettings, options: dict[str, Any]) -> Non
         return_exceptions=True,
     )
     failures = [outcome for outcome in connections if isinstance(outcome, BaseException)]
-    if opened := [outcome for outcome in connections if outcome not in failures]:
+    if opened := [outcome for outcome in connections if not isinstance(outcome, BaseException)]:
         await asyncio.gather(*(connection.close() for connection in opened), return_exceptions=True)
         _accepted.append(kafka)
     elif refusal := next(filter(None, map(_refusal, failures)), None):

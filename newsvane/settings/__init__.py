@@ -29,7 +29,7 @@ class Settings(BaseSettings):
     review_model: Path | None = None
     log_format: Literal["text", "json"] = "text"
     probe_host: str = "127.0.0.1"
-    probe_port: int = Field(0, ge=0, le=65535)
+    probe_port: int = Field(default=0, ge=0, le=65535)
     kafka: KafkaSettings = KafkaSettings()
     redis: RedisSettings = RedisSettings()
     crawl: CrawlSettings = CrawlSettings()

@@ -69,7 +69,7 @@ def read_settings(home: Path) -> Settings:
     values = _read_file(file)
     _warn_of_misspelt_variables()
     try:
-        settings = Settings(**values, home=home)
+        typed = Settings(**values, home=home)
     except ValidationError as error:
         raise NewsvaneError("\n".join(_explain(file, problem) for problem in error.errors()[:10])) from None
     except SettingsError as error:
@@ -78,7 +78,7 @@ def read_settings(home: Path) -> Settings:
         )
         names = " or ".join(name for name in os.environ if name.startswith(tables))
         raise NewsvaneError(f'{names} sets a list or a table, so it must hold JSON: ["a", "b"].') from None
-    settings = _anchored(settings, home, ())
+    settings: Settings = _anchored(typed, home, ())
     return settings.model_copy(update={"home": home, "watchlist": settings.watchlist or watchlist_in(home)})
 
 

@@ -26,10 +26,10 @@ class KafkaSettings(Section):
     prefix: str = "newsvane."
     topics: dict[Topic, str] = Field(default_factory=dict)
     groups: dict[str, str] = Field(default_factory=dict)
-    max_partitions: int = Field(24, ge=1)
-    replication: int | None = Field(None, ge=1)
-    min_insync: int | None = Field(None, ge=1)
-    session_timeout: float = Field(8, ge=1)
+    max_partitions: int = Field(default=24, ge=1)
+    replication: int | None = Field(default=None, ge=1)
+    min_insync: int | None = Field(default=None, ge=1)
+    session_timeout: float = Field(default=8, ge=1)
     tls: bool = False
     ca_file: Path | None = None
     cert_file: Path | None = None
@@ -110,7 +110,7 @@ class KafkaSettings(Section):
 
 class RedisSettings(Section):
     url: SecretStr | None = None
-    namespace: str = Field("newsvane", pattern=r"^[\w.-]+$")
+    namespace: str = Field(default="newsvane", pattern=r"^[\w.-]+$")
 
     @field_validator("url")
     @classmethod

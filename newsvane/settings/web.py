@@ -20,8 +20,8 @@ def is_loopback(host: str) -> bool:
 
 
 class WebSettings(Section):
-    host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(8000, ge=0, le=65535)
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8000, ge=0, le=65535)
     token: SecretStr | None = None
     read_token: SecretStr | None = None
     public_url: str | None = None

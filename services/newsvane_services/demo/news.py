@@ -11,6 +11,7 @@ HISTORY_DAYS = 8
 _HISTORY_STEP, _REVIEW_STEP = 900, 4 * _HOUR
 _TRICKLE_STEP, _STORY_STEP, _LIVE_REVIEW_STEP = 5, 120, 60
 _FOLLOW_UPS = (0, 4, 8, 13, 19, 26)  # Seconds after the first outlet.
+_MOODS: list[Mapping[str, tuple[str, ...]]] = [texts.GOOD, texts.PLAIN, texts.DIPS]
 
 
 class Item(NamedTuple):
@@ -48,7 +49,7 @@ def _moments(after: int, until: int, step: int) -> range:
 
 
 def _mood(moment: int) -> Mapping[str, tuple[str, ...]]:
-    return Random(f"mood {moment}").choices([texts.GOOD, texts.PLAIN, texts.DIPS], [4, 5, 1])[0]
+    return Random(f"mood {moment}").choices(_MOODS, [4, 5, 1])[0]
 
 
 def _everyday(moment: int) -> Item:

@@ -11,8 +11,8 @@ from newsvane_services.stack.server import HOST, Server
 
 _CLUSTER_ID = "bmV3c3ZhbmUtbG9jYWwtMQ"
 # The quick compiler and the simplest collector: a small broker starts sooner, and idles on fewer threads.
-_JVM = ("-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
-_JVM += ("-XX:+ExitOnOutOfMemoryError", "-Djava.awt.headless=true", "-Djava.net.preferIPv4Stack=true")
+_JVM = ["-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+_JVM += ["-XX:+ExitOnOutOfMemoryError", "-Djava.awt.headless=true", "-Djava.net.preferIPv4Stack=true"]
 
 _PROPERTIES = {
     "process.roles": "broker,controller",
