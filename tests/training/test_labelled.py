@@ -40,6 +40,20 @@ def test_ratings_on_any_scale(ratings, low, high, expected):
     ]
 
 
+def test_ratings_that_reach_both_ends_of_a_usual_scale_need_no_other(read):
+    assert [row.label for row in read("text,rating\na,1\nb,5\nc,10\n")] == LABELS
+    assert [row.label for row in read("text,rating\na,1\nb,5\n", scale=(1, 10))] == LABELS[:2]
+
+
+def test_a_label_holds_over_its_rating_unless_overruled(read):
+    content = "text,label,rating,rating_max\nGood,positive,4,5\n"
+    assert [read(content, overrule=overrule)[0].label for overrule in (False, True)] == [
+        "positive",
+        "neutral",
+    ]
+    assert kind_of(read(content)) == "reviews"
+
+
 def test_a_file_as_people_save_it(read):
     rows = read("Export\n\nTekst;Taal;Sentiment\nGoed;NL-be;Positief\n;;\nNul;fr;NÉGATIF \nLater;;\n")
     assert rows == [Labelled("Goed", "positive", lang="nl"), Labelled("Nul", "negative", lang="fr")]

@@ -94,3 +94,10 @@ def test_one_sided_corrections_are_learned_and_the_rest_is_kept(tmp_path):
     train(Job("bigru", tmp_path, BUNDLED / "headlines"), Split(rows, [], []))
     assert answers(Model.load(tmp_path), rows)[0].argmax(1).tolist() == [1] * 4
     assert answers(Model.load(tmp_path), others)[0].argmax(1).tolist() == [0, 0, 2]
+
+
+def test_the_review_model_keeps_its_other_languages(tmp_path):
+    rows = [Labelled(f"Our parcel number {number} was wonky", "negative") for number in range(60)]
+    train(Job("bigru", tmp_path, BUNDLED / "reviews", epochs=2), Split(rows, [], []))
+    texts = ["It was wonky", "Prima service, heel tevreden.", "Très bon accueil, je recommande."]
+    assert Model.load(tmp_path).predict(texts).tone.argmax(1).tolist() == [0, 2, 2]

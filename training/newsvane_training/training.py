@@ -51,11 +51,15 @@ def example_of(row: Labelled, weight: float = 1.0) -> Example:
     return Example(row.text, targets, row.span, weight)
 
 
-def train(job: Job, parts: Split, on_epoch: Callable[[Epoch], None] | None = None) -> str:
-    """Goes on from the folder's checkpoint if it has one. Returns the model's name."""
+def settle_torch() -> None:
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)  # A recurrent step is too small to share, and a seed then gives one model.
     torch.set_flush_denormal(True)  # Gradients that fade over a long text are otherwise very slow.
+
+
+def train(job: Job, parts: Split, on_epoch: Callable[[Epoch], None] | None = None) -> str:
+    """Goes on from the folder's checkpoint if it has one. Returns the model's name."""
+    settle_torch()
     labels = [label for label in LABELS if any(row.label == label for row in parts.train)]
     if len(labels) < 2 and job.start is None:
         raise NewsvaneError(f"Every training row is {labels[0]}. A new model needs at least two labels.")
@@ -70,7 +74,7 @@ def train(job: Job, parts: Split, on_epoch: Callable[[Epoch], None] | None = Non
         network, schedule = _new_bigru(parts.train, job.seed), _FROM_SCRATCH
     else:
         network, schedule = _trained_bigru(job.start, parts.train), _FURTHER
-        examples += rehearsal(job.start, network.knows_companies, parts)
+        examples += rehearsal(job.start, network, parts)
     schedule = replace(schedule, epochs=job.epochs or schedule.epochs, patience=job.patience, seed=job.seed)
     history = bigru.fit(network, examples, dev, schedule, job.out / CHECKPOINT, on_epoch)
     plot_history(history, job.out / HISTORY)

@@ -64,7 +64,7 @@ def evaluate(
     tell_ratings(rows)
     rows = in_classes(rows, classes)
     in_use = settings.review_model if kind_of(rows) == "reviews" else settings.model
-    models = [Model.load(model_folder(name, rows)) for name in model or [str(in_use or "bundled")]]
+    models = [Model.load(model_folder("--model", name, rows)) for name in model or [str(in_use or "bundled")]]
     reports = report.evaluate(models, rows, classes, errors)
     print_reports(reports)
     if plots:

@@ -1,7 +1,7 @@
 """Makes a model folder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,10 +27,6 @@ app = typer.Typer()
 _RECIPES = "bigru, bigru-classic, cnn-lstm, naive-bayes, svm, bundled-headlines or bundled-reviews."
 
 
-def _run(help: str, **limits: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel="The run", **limits)
-
-
 @app.command()
 def train(
     files: Annotated[
@@ -44,20 +40,28 @@ def train(
     topic: Annotated[
         Literal["reviews", "scored.reviews"] | None, typer.Option(help="Learn this topic's rated reviews.")
     ] = None,
-    corrections: Annotated[bool, typer.Option("--corrections", help="Learn the dashboard's.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the rows and their split.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Write into a folder in use.")] = False,
+    corrections: Annotated[
+        bool, typer.Option("--corrections", help="Learn the corrections made in the dashboard.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only print the rows, with their labels and split.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the model that is in --out.")
+    ] = False,
     classes: Classes = None,
     scale: Scale = None,
     negative_below: NegativeBelow = None,
     positive_above: PositiveAbove = None,
-    balance: Annotated[bool, _run("Train on equally many rows of each label.")] = False,
-    dev: Annotated[float, _run("The share that decides when to stop.", min=0, max=1)] = 0.1,
-    test: Annotated[float, _run("The share that measures the result.", min=0, max=1)] = 0.1,
-    epochs: Annotated[int | None, _run("At most this many. Default: the recipe's.", min=1)] = None,
-    patience: Annotated[int, _run("Stop after this many epochs without progress.", min=1)] = 2,
-    folds: Annotated[int, _run("For naive-bayes and svm.", min=2)] = 10,
-    seed: Annotated[int, _run("Decides the split and the training.", min=0, max=2**32 - 1)] = 0,
+    balance: Annotated[bool, typer.Option(help="Train on equally many rows of each label.")] = False,
+    dev: Annotated[float, typer.Option(help="The share that decides when to stop.", min=0, max=1)] = 0.1,
+    test: Annotated[float, typer.Option(help="The share that measures the result.", min=0, max=1)] = 0.1,
+    epochs: Annotated[
+        int | None, typer.Option(help="At most this many. Default: the recipe's.", min=1)
+    ] = None,
+    patience: Annotated[int, typer.Option(help="Stop after this many epochs without progress.", min=1)] = 2,
+    folds: Annotated[int, typer.Option(help="How many, for naive-bayes and svm.", min=2)] = 10,
+    seed: Annotated[int, typer.Option(help="Decides the split and the training.", min=0, max=2**32 - 1)] = 0,
     home: Home = None,
 ) -> None:
     """Train a model on your own labels or ratings. The same command resumes an interrupted run."""
@@ -116,7 +120,7 @@ def train(
     from newsvane_training.training import Job
 
     fresh = start == "scratch" or chosen.name != "bigru"
-    folder = None if fresh else model_folder(start or "bundled", parts.train)
+    folder = None if fresh else model_folder("--from", start or "bundled", parts.train)
     with outputs.writing_to(out):
         return _train(Job(chosen.name, out, folder, classes, epochs, patience, seed), parts)
 
@@ -170,11 +174,14 @@ def _cross_validate(recipe: str, rows: "list[Labelled]", count: int, balance: bo
 
 
 def _reproduce(recipe: str, data: Path, out: Path) -> None:
+    import logging
     from importlib import import_module
 
     from newsvane_services.cli.output import tell
     from newsvane_training import outputs
 
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("newsvane_training").setLevel(logging.INFO)
     module = import_module(f"newsvane_training.{recipe.removeprefix('bundled-')}.recipe")
     with outputs.writing_to(out):
         module.reproduce(data, out, out / outputs.WORK)

@@ -1,16 +1,16 @@
 """Run models on labelled rows, and gather their figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from newsvane.model import LABELS, Model
-from newsvane.model.predictions import Floats
+from newsvane.model.predictions import Floats, Ints
 from newsvane.verdicts import language
 from newsvane_training.evaluation import measures
-from newsvane_training.evaluation.measures import Bin, Estimate, Figures
+from newsvane_training.evaluation.measures import Bin, Estimate, Figures, accuracy, macro_f1
 from newsvane_training.labelled.rows import Labelled
 
 _BATCH = 512
@@ -79,37 +79,34 @@ def _mistakes(rows: Sequence[Labelled], probabilities: Floats, most: int) -> lis
     ]
 
 
+def _reports(
+    models: Sequence[Model], rows: Sequence[Labelled], classes: int | None, errors: int
+) -> Iterator[Report]:
+    truth = np.array([LABELS.index(row.label) for row in rows])
+    answered = [answers(model, rows, classes) for model in models]
+    first: Ints = answered[0][0].argmax(1)
+    for place, (probabilities, languages) in enumerate(answered):
+        given: Ints = probabilities.argmax(1)
+        spoken = np.array(languages)
+        gains = (measures.gain(measure, truth, first, given) for measure in (accuracy, macro_f1))
+        error, bins = measures.calibration(probabilities, truth)
+        yield Report(
+            model=models[place].name,
+            target="companies" if rows[0].span else "tone",
+            overall=measures.figures(truth, given),
+            languages={
+                lang: measures.figures(truth[spoken == lang], given[spoken == lang])
+                for lang in sorted(set(languages))
+            },
+            calibration_error=error,
+            calibration=bins,
+            errors=_mistakes(rows, probabilities, errors),
+            gain=Gain(models[0].name, *gains) if place else None,
+        )
+
+
 def evaluate(
     models: Sequence[Model], rows: Sequence[Labelled], classes: int | None = None, errors: int = 10
 ) -> list[Report]:
-    reports = []
-    tones, companies = [row for row in rows if not row.span], [row for row in rows if row.span]
-    for asked in filter(None, (tones, companies)):
-        truth = np.array([LABELS.index(row.label) for row in asked])
-        first = None
-        for model in models:
-            probabilities, languages = answers(model, asked, classes)
-            given, spoken, gain = probabilities.argmax(1), np.array(languages), None
-            if first is None:
-                first = given
-            else:
-                gains = [
-                    measures.gain(m, truth, first, given) for m in (measures.accuracy, measures.macro_f1)
-                ]
-                gain = Gain(models[0].name, *gains)
-            error, bins = measures.calibration(probabilities, truth)
-            report = Report(
-                model=model.name,
-                target="tone" if asked is tones else "companies",
-                overall=measures.figures(truth, given),
-                languages={
-                    lang: measures.figures(truth[spoken == lang], given[spoken == lang])
-                    for lang in sorted(set(languages))
-                },
-                calibration_error=error,
-                calibration=bins,
-                errors=_mistakes(asked, probabilities, errors),
-                gain=gain,
-            )
-            reports.append(report)
-    return reports
+    targets = [row for row in rows if not row.span], [row for row in rows if row.span]
+    return [report for asked in targets if asked for report in _reports(models, asked, classes, errors)]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import fmean
 from typing import Literal
 
 from newsvane.errors import NewsvaneError
@@ -11,7 +11,7 @@ from newsvane.model.predictions import LABELS
 from newsvane_training.labelled.rows import Labelled
 from newsvane_training.labelled.split import Split, balanced, spelling, split
 
-_LONGEST_HEADLINE = 200  # characters, for the median text
+_LONGEST_HEADLINE = 150  # characters, on average
 
 
 def kind_of(rows: Sequence[Labelled]) -> Literal["headlines", "reviews"]:
@@ -19,7 +19,7 @@ def kind_of(rows: Sequence[Labelled]) -> Literal["headlines", "reviews"]:
     if any(row.span for row in rows):
         return "headlines"
     rated = any(row.rating is not None for row in rows)
-    return "reviews" if rated or median(len(row.text) for row in rows) > _LONGEST_HEADLINE else "headlines"
+    return "reviews" if rated or fmean(len(row.text) for row in rows) > _LONGEST_HEADLINE else "headlines"
 
 
 def in_classes(rows: Sequence[Labelled], classes: int | None) -> list[Labelled]:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -14,11 +15,8 @@ from newsvane.errors import NewsvaneError
 from newsvane.folding import fold
 from newsvane.records import Gravity, Label, Review, Risk
 from newsvane.tables import Columns, Row, name_of, read_rows
-from newsvane.tables.cells import is_nothing, number_of, text_of
-from newsvane.tables.records import _OUT_OF as OUT_OF
+from newsvane.tables.cells import OUT_OF, is_nothing, number_of, read_cell, spans_of, text_of
 from newsvane.tables.records import TEXT_FIELDS
-from newsvane.tables.records import _read as read_cell
-from newsvane.tables.records import _spans as spans_of
 from newsvane_training.labelled.rows import Labelled, Ratings
 
 log = logging.getLogger(__name__)
@@ -43,6 +41,7 @@ _PARTS = {"train": "train", "training": "train", "test": "test"}
 _PARTS |= dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
 _RISKS = {name: name for name in get_args(Risk)}
 _GRAVITIES = {name: name for name in get_args(Gravity)}
+_USUAL_SCALES = {(0, 5), (0.5, 5), (1, 5), (0, 10), (1, 10), (0, 100)}
 _MOST_PROBLEMS = 5
 
 
@@ -68,7 +67,7 @@ def read_labelled(path: Path, ratings: Ratings) -> list[Labelled]:
     if not found:
         raise NewsvaneError(f'{name_of(path)}: no row has a text and a "label", a "rating" or "entities".')
     if skipped:
-        log.warning("%s: left out %d rows without a text or a label.", name_of(path), skipped)
+        log.warning("%s: rows left out for lack of a text or a label: %d.", name_of(path), skipped)
     return found
 
 
@@ -98,7 +97,11 @@ def _number(cell: object) -> float | None:
 
 class _Reader:
     def __init__(self, rows: Sequence[Row], ratings: Ratings) -> None:
-        self._ratings = ratings
+        # Without a word on their scale, ratings show it by reaching both ends of a usual one.
+        rated = [number for row in rows if (number := _number(row.values.get("rating"))) is not None]
+        ends = min(rated, default=0), max(rated, default=0)
+        told = ratings.scale or any("rating_max" in row.values for row in rows)
+        self._ratings = replace(ratings, scale=ends) if ends in _USUAL_SCALES and not told else ratings
         numbers = {_number(row.values.get("label")) for row in rows} - {None}
         self._numbered: dict[float | None, Label] = {}
         if numbers == {0, 1}:
@@ -106,9 +109,9 @@ class _Reader:
         elif -1 in numbers and numbers <= {-1, 0, 1}:
             self._numbered = {-1: "negative", 0: "neutral", 1: "positive"}
         # A company column says whose label it is, unless the texts mostly do not name it, as in reviews.
-        told = [v for row in rows if "company" in (v := row.values) and not {"rating", "entities"} & set(v)]
-        named = sum(bool(_named(v)) for v in told if type(v.get("title", v.get("text"))) is str)
-        self._by_company = named > len(told) / 2
+        asked = [v for row in rows if "company" in (v := row.values) and not {"rating", "entities"} & set(v)]
+        named = sum(bool(_named(v)) for v in asked if type(v.get("title", v.get("text"))) is str)
+        self._by_company = named > len(asked) / 2
 
     def __call__(self, values: dict[str, Any]) -> Iterator[Labelled]:
         text = _text(values)
@@ -123,16 +126,16 @@ class _Reader:
             part=_optional(values, "split", _PARTS),
             fold=read_cell("fold", values["fold"], text_of) if "fold" in values else None,
         )
-        if "label" not in values:
-            if "rating" in values:
-                rating, label = self._rated(values)
-                yield labelled(label, rating=rating)
-        elif self._by_company and "company" in values:
+        if "rating" in values and (self._ratings.overrule or "label" not in values):
+            rating, label = self._rated(values)
+            yield labelled(label, rating=rating)
+        elif self._by_company and {"company", "label"} <= set(values):
             if (named := _named(values)) is None:
                 raise ValueError(f"does not name its company {str(values['company'])[:60]!r}")
             yield labelled(span=named.span(), **self._verdict(values))
-        else:
-            yield labelled(read_cell("label", values["label"], self._label))
+        elif "label" in values:
+            label = read_cell("label", values["label"], self._label)
+            yield labelled(label, rating=_number(values.get("rating")))
         if cell := values.get("entities"):
             spans = spans_of(cell, len(text))
             entities = msgspec.json.decode(cell) if isinstance(cell, str) else cell

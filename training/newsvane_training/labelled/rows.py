@@ -18,18 +18,22 @@ class Labelled:
     risk: Risk | None = None
     gravity: Gravity | None = None
     lang: str | None = None
-    rating: float | None = None  # what the label was made from
+    rating: float | None = None
     part: Part | None = None
     fold: str | None = None
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """Where on its scale, from 0 to 1, a rating stops being neutral. `scale` is for rows without one."""
+    """Where on its scale, from 0 to 1, a rating stops being neutral. `scale` is for rows without one.
+
+    A row's own label holds over its rating, unless `overrule` is set.
+    """
 
     negative_below: float = 0.25
     positive_above: float = 0.75
     scale: tuple[float, float] | None = None
+    overrule: bool = False
 
     def label(self, rating: float, low: float | None = None, high: float | None = None) -> Label:
         """Raises ValueError, with the reason, for a rating that has no place on a scale."""

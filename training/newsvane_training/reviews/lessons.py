@@ -1,22 +1,25 @@
 """What the review model learns from: whole reviews, taught passages, and stand-ins for Dutch and English."""
 
 import random
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from newsvane.model.predictions import Floats
-from newsvane_training.bigru import Example
+import numpy as np
+
+from newsvane.model.predictions import LABELS, Floats
+from newsvane_training.bigru import Example, one_hot
 from newsvane_training.labelled.rows import Labelled
 from newsvane_training.labelled.split import Split
 from newsvane_training.reviews.gloss import glossed
+from newsvane_training.reviews.phrases import composed
 from newsvane_training.reviews.sets import SETS, invented
 from newsvane_training.reviews.teachers import LinearTeacher
+from newsvane_training.reviews.words import Words
 from newsvane_training.training import example_of
 
 _WEIGHTS = {"polarity_v2": 2.0, "allocine_rated": 2.0}
-_CLAUSE = re.compile(r"(?<=[.!?])\s+|, (?:maar|but) ")
+_COMPOSED = {"nl": 9000, "en": 9000, "fr": 2500}
 
 
 class Course(NamedTuple):
@@ -24,22 +27,32 @@ class Course(NamedTuple):
 
     names: Sequence[str]
     strength: float  # the teacher's C
+    neutral: float  # the weight of a neutral row: they are few, and otherwise never the likeliest label
     cover: float  # how many times over the sets' words are cut into passages
     runs: Sequence[int]  # how many runs of words a passage may join
+    doubt: float = 0  # the teacher's share in a whole review's label, where stars and text often disagree
 
     def rows(self, sets: Mapping[str, Split]) -> list[Labelled]:
         return [row for name in self.names for row in sets[name].train]
 
+    def weight(self, row: Labelled) -> float:
+        return self.neutral if row.label == "neutral" else 1
+
+    def teacher(self, sets: Mapping[str, Split], words: Words) -> LinearTeacher:
+        rows, stars = self.rows(sets), words.leanings()
+        known = np.column_stack([0.05 * stars, 0.1 * (stars - stars.clip(-1, 1)), 0.015 * words.vectors])
+        return LinearTeacher(rows, [self.weight(row) for row in rows], self.strength, words.spellings, known)
+
 
 COURSES = (
-    Course(SETS[:1], 100, 3.0, (1, 1, 2, 2, 4, 4, 8, 16)),
-    Course(SETS[1:2], 4, 0.15, (1, 2)),
-    Course(SETS[2:], 30, 2.0, (1, 1, 2, 4)),
+    Course(SETS[:1], 100, 1, 2.0, (1, 2, 2, 4, 4, 8, 16)),
+    Course(SETS[1:2], 4, 1, 0.25, (1, 2), doubt=0.6),
+    Course(SETS[2:], 30, 3, 1.2, (1, 1, 2, 4)),
 )
 
 
 def passages(texts: Sequence[str], course: Course, rng: random.Random) -> list[str]:
-    """Runs of words, joined from several reviews: close calls, in which recognising a review tells nothing."""
+    """Runs of words, joined from several reviews: close calls, where knowing a review is no help."""
     reviews = [words for text in texts if (words := text.split())]
     ends = list(accumulate(map(len, reviews)))
     found, left = [], course.cover * ends[-1]
@@ -58,38 +71,44 @@ def _taught(texts: Sequence[str], tones: Floats) -> list[Example]:
     return [Example(text, {"tone": tone}) for text, tone in zip(texts, tones, strict=True)]
 
 
+def _softened(
+    rows: Sequence[Labelled], course: Course, teacher: LinearTeacher, weight: float
+) -> list[Example]:
+    labels = np.array([np.multiply(one_hot(LABELS, row.label), course.weight(row)) for row in rows])
+    texts = [row.text for row in rows]
+    tones = (1 - course.doubt) * labels + (course.doubt * teacher(texts) if course.doubt else 0)
+    return _taught(texts, weight * tones)
+
+
 def of_public_sets(
     sets: Mapping[str, Split], teachers: Sequence[LinearTeacher], rng: random.Random
 ) -> list[Example]:
-    examples = [example_of(row, _WEIGHTS.get(name, 1.0)) for name in SETS for row in sets[name].train]
+    examples = []
     for course, teacher in zip(COURSES, teachers, strict=True):
+        for name in course.names:
+            examples += _softened(sets[name].train, course, teacher, _WEIGHTS.get(name, 1))
         texts = passages([row.text for row in course.rows(sets)], course, rng)
         examples += _taught(texts, teacher(texts))
     return examples
 
 
 def of_other_languages(sets: Mapping[str, Split], rng: random.Random) -> list[Example]:
-    """Short French reviews glossed into Dutch and English, and the invented reviews, alone and in pairs."""
+    """Short French reviews glossed, invented reviews alone and in pairs, and composed ones."""
     short = [row for name in SETS[1:] for row in sets[name].train if len(row.text) < 400]
     examples = [
         Example(glossed(row.text, lang, rng), example_of(row).targets, weight=0.5)
-        for lang, share in (("nl", 0.7), ("en", 0.35))
+        for lang, share in (("nl", 0.7), ("en", 0.5))
         for row in short
         if rng.random() < share
     ]
     written = invented("train")
-    for row in written * 4:
+    for row in written * 3:
         alike = rng.choice([other for other in written if (other.lang, other.label) == (row.lang, row.label)])
         examples += [example_of(row), Example(f"{row.text} {alike.text}", example_of(row).targets)]
-    return examples
+    return examples + [example for lang, count in _COMPOSED.items() for example in composed(lang, count, rng)]
 
 
-def of_stars(dutch_words: Sequence[str], teacher: Callable[[Sequence[str]], Floats]) -> list[Example]:
-    """The clauses of the invented reviews, and the common Dutch words of which the teacher is sure."""
-    clauses = [
-        part for row in invented("train") if len(parts := _CLAUSE.split(row.text)) > 1 for part in parts
-    ]
-    tones = teacher([*clauses, *dutch_words])
-    words = _taught(dutch_words, tones[len(clauses) :])
-    sure = [word for word in words if max(word.targets["tone"]) > 0.7]
-    return 2 * (_taught(clauses, tones[: len(clauses)]) + sure)
+def of_stars(words: Words) -> list[Example]:
+    """Each word of whose tone the star teacher is sure."""
+    taught = _taught(words.spellings[: len(words.tones)], words.tones)
+    return [word for word in taught if max(word.targets["tone"]) > 0.75]

@@ -1,64 +1,76 @@
-"""Reproduce the bundled review model from a data folder."""
+"""From a data folder to the bundled review model. Each stage is kept, so a second run resumes."""
 
+import logging
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 
-from newsvane.identity import digest
-from newsvane.model.predictions import Floats
-from newsvane_training.bigru import Example, Network, Schedule, Shape, vocabulary_of
-from newsvane_training.headlines.data import read
-from newsvane_training.headlines.vectors import word_vectors
+from newsvane.model import LABELS
+from newsvane.model.bigru import COLUMNS
+from newsvane.model.predictions import Floats, Ints
+from newsvane_training.bigru import Example, Network, Schedule, Shape, calibrate, export, fit
+from newsvane_training.bigru.fitting import logits_of
+from newsvane_training.classic.linear import Baseline
+from newsvane_training.evaluation import measures
+from newsvane_training.labelled.rows import Labelled
 from newsvane_training.labelled.split import Split
+from newsvane_training.outputs import CHECKPOINT
 from newsvane_training.reviews import lessons
-from newsvane_training.reviews.gloss import glossary
-from newsvane_training.reviews.sets import invented, public_sets
-from newsvane_training.reviews.teachers import LinearTeacher, star_teacher
-from newsvane_training.training import example_of
+from newsvane_training.reviews.sets import public_sets
+from newsvane_training.reviews.words import Words, known_words
+from newsvane_training.training import example_of, settle_torch
 
 SHAPE = Shape(summed=True)
-SCHEDULE = Schedule(epochs=2, batch=128)
-_LEANING = 2.0
+SCHEDULE = Schedule(epochs=2, batch=96)
+_LEANING = 2.5
+log = logging.getLogger(__name__)
 
 
-def _kept(work: Path, compute: Callable[[Sequence[str]], Floats], texts: Sequence[str]) -> Floats:
-    """A transformer's answer, computed once for each work folder."""
-    path = work / f"{compute.__name__}-{digest(*texts)}.npy"
-    if not path.exists():
-        np.save(work / "part.npy", compute(texts))
-        (work / "part.npy").replace(path)
-    values: Floats = np.load(path)
-    return values
-
-
-def _headline_words(data: Path, name: str, most: int) -> list[str]:
-    """Words that headlines write in lower case: there are no Dutch reviews to take a vocabulary from."""
-    texts = (row["text"] for row in read(data / "unlabelled" / f"{name}.jsonl.gz"))
-    return vocabulary_of([" ".join(word for word in text.split() if word.islower()) for text in texts], most)
-
-
-def _vocabulary(data: Path, sets: Mapping[str, Split], dutch: Sequence[str]) -> list[str]:
-    written = [row.text for row in invented("train")]
-    written += [" ".join(choices) for lang in ("nl", "en") for choices in glossary(lang).values()]
-    reviewed = vocabulary_of(
-        [row.text for parts in sets.values() for row in parts.train + parts.dev], least_count=3
-    )
-    english = _headline_words(data, "en_business_2018_2020", 5000)
-    return vocabulary_of([*written, *reviewed, *dutch, *english], 70_000, least_count=1)
-
-
-def prepare(data: Path, work: Path) -> tuple[Network, list[Example], list[Example]]:
-    work.mkdir(parents=True, exist_ok=True)
-    sets, rng = public_sets(data), random.Random(0)
-    dutch = _headline_words(data, "nl_leestmeer", 18_000)
-    words = _vocabulary(data, sets, dutch)
-    teachers = [LinearTeacher(course.rows(sets), course.strength) for course in lessons.COURSES]
+def _prepare(sets: Mapping[str, Split], words: Words) -> tuple[Network, list[Example]]:
+    rng, teachers = random.Random(0), [course.teacher(sets, words) for course in lessons.COURSES]
     # What the teachers know of single words is handed over at once, which passages would take long to do.
-    leanings = [_LEANING * teacher.leanings(words) for teacher in teachers]
-    network = Network.new(words, SHAPE, np.column_stack([_kept(work, word_vectors, words), *leanings]))
+    leanings = _LEANING * np.column_stack([words.leanings(), *(teacher.leanings() for teacher in teachers)])
+    network = Network.new(words.spellings, SHAPE, np.column_stack([words.vectors, leanings]))
     network.dropout, network.word_dropout = 0.1, 0.03
-    train = lessons.of_public_sets(sets, teachers, rng) + lessons.of_other_languages(sets, rng)
-    train += lessons.of_stars(dutch[:5000], lambda texts: _kept(work, star_teacher, texts))
-    return network, train, [example_of(row) for parts in sets.values() for row in parts.dev]
+    public = lessons.of_public_sets(sets, teachers, rng)
+    return network, public + lessons.of_other_languages(sets, rng) + lessons.of_stars(words)
+
+
+def _merits(rows: Sequence[Labelled], given: Ints) -> Floats:
+    found = measures.figures(np.array([LABELS.index(row.label) for row in rows]), given)
+    return np.array([found.accuracy.value, found.macro_f1.value], np.float32)
+
+
+@torch.no_grad()
+def _place_neutral(network: Network, sets: Sequence[Split]) -> None:
+    """More neutral answers raise macro F1 and lower accuracy. Make the weakest lead over an SVM largest."""
+    shifts, neutral = np.linspace(-1.5, 1.5, 61), LABELS.index("neutral")
+    leads = []
+    for train, dev, _ in sets:
+        theirs = Baseline("svm", stop_words=False).predict("tf-idf", train, [row.text for row in dev])
+        bar = _merits(dev, np.array([LABELS.index(label) for label in theirs]))
+        logits = logits_of(network, network.encode([example_of(row) for row in dev]))[:, COLUMNS["tone"]]
+        given = ((logits.numpy() + shift * np.eye(len(LABELS))[neutral]).argmax(1) for shift in shifts)
+        leads.append([(_merits(dev, labels) - bar).min() * len(dev) ** 0.5 for labels in given])
+    network.heads.bias[COLUMNS["tone"].start + neutral] += shifts[np.min(leads, 0).argmax()]
+
+
+def reproduce(data: Path, out: Path, work: Path) -> str:
+    """Write the model to `out`, and return its name."""
+    settle_torch()
+    sets = public_sets(data)
+    work.mkdir(parents=True, exist_ok=True)
+    log.info("reading each word with two transformers")
+    words = known_words(data, sets, work)
+    # The only real English is scarce, and its two classes say nothing of where neutral lies.
+    train, dev, test = sets["polarity_v2"]
+    sets["polarity_v2"] = Split(train + dev, [], test)
+    network, examples = _prepare(sets, words)
+    log.info("training on %d texts", len(examples))
+    fit(network, examples, (), SCHEDULE, work / CHECKPOINT)
+    calibrate(network, [example_of(row) for parts in sets.values() for row in parts.dev])
+    _place_neutral(network, [parts for parts in sets.values() if parts.dev])
+    return export(network, out)

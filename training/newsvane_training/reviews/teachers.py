@@ -8,12 +8,14 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from newsvane.model.predictions import LABELS, Floats
 from newsvane.model.rows import groups
 from newsvane.model.tokens import tokenise
 from newsvane_training.bigru.network import SUM_RISE, SUM_START
 from newsvane_training.labelled.rows import Labelled
+from newsvane_training.precision import quickest_floats
 
 STARS = "nlptown/bert-base-multilingual-uncased-sentiment"
 _COLUMNS = 1 << 22
@@ -36,29 +38,45 @@ def _counts(texts: Sequence[str]) -> Any:
 class LinearTeacher:
     """Logistic regression on features scaled by their Naive Bayes log-ratio (Wang and Manning, 2012).
 
-    On a few thousand reviews it beats a GRU that learns from the labels alone.
+    On a few thousand reviews it beats a GRU that learns from the labels alone. A text's sum of `known`,
+    a vector for each of `words`, lets it judge the words that its rows seldom show.
     """
 
-    def __init__(self, rows: Sequence[Labelled], strength: float) -> None:
+    def __init__(
+        self,
+        rows: Sequence[Labelled],
+        weights: Sequence[float],
+        strength: float,
+        words: Sequence[str],
+        known: Floats,
+    ) -> None:
         labels = np.array([LABELS.index(row.label) for row in rows])
         counts = _counts([row.text for row in rows])
+        self._words, self._known = _counts(words).indices, known
         self._kept = np.flatnonzero(counts.getnnz(0) >= 3)
-        counts = counts[:, self._kept]
-        bad, good = (counts[labels == LABELS.index(end)].getnnz(0) + 1 for end in ("negative", "positive"))
-        self._scale = sparse.diags(np.sqrt(np.abs(np.log(good / good.sum() * bad.sum() / bad)) + 0.05))
-        self._model = LogisticRegression(C=strength, max_iter=300)
-        self._model.fit(normalize(counts @ self._scale), labels)
+        ends = (counts[labels == LABELS.index(end)] for end in ("negative", "positive"))
+        bad, good = (end.getnnz(0)[self._kept] + 1 for end in ends)
+        self._scale = np.sqrt(np.abs(np.log(good / good.sum() * bad.sum() / bad)) + 0.05)
+        self._model = LogisticRegression(C=strength, max_iter=300).fit(
+            self._features(counts), labels, weights
+        )
+
+    def _features(self, counts: Any) -> Any:
+        own = normalize(counts[:, self._kept] @ sparse.diags(self._scale))
+        return sparse.hstack([own, normalize(counts[:, self._words]) @ self._known], format="csr")
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        features = normalize(_counts(texts)[:, self._kept] @ self._scale)
         tones = np.zeros((len(texts), len(LABELS)), np.float32)
-        tones[:, self._model.classes_] = self._model.predict_proba(features)
+        tones[:, self._model.classes_] = self._model.predict_proba(self._features(_counts(texts)))
         return tones
 
-    def leanings(self, words: Sequence[str]) -> Floats:
-        """How far each word alone leans to positive, scaled to a mean square of 1."""
+    def leanings(self) -> Floats:
+        """How far each of `words` alone leans to positive, scaled to a mean square of 1."""
         weights = self._model.coef_[-1] - self._model.coef_[0] * (len(self._model.coef_) > 1)
-        alone = (_counts(words)[:, self._kept] > 0) @ (self._scale @ weights)
+        own = np.zeros(_COLUMNS)
+        own[self._kept] = self._scale * weights[: len(self._kept)]
+        # Scaling shortens the vector of counts, by about this much, before it is normalised.
+        alone = own[self._words] / np.median(self._scale) + self._known @ weights[len(self._kept) :]
         leanings: Floats = (alone / alone.std()).astype(np.float32)
         return leanings
 
@@ -66,12 +84,11 @@ class LinearTeacher:
 @torch.no_grad()
 def star_teacher(texts: Sequence[str]) -> Floats:
     """The tones that a BERT trained on product reviews gives: 1 or 2 stars, 3 stars, 4 or 5 stars."""
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
     tokenizer: Any = AutoTokenizer.from_pretrained(STARS)
     model: Any = AutoModelForSequenceClassification.from_pretrained(STARS).eval()
     pieces = tokenizer(list(texts), truncation=True)["input_ids"]
     stars = np.zeros((len(texts), 5), np.float32)
-    for group in groups(np.array([len(ids) for ids in pieces]), 128, 1024, 0):
-        stars[group] = model(torch.tensor([pieces[i] for i in group])).logits.softmax(1).numpy()
+    with quickest_floats():
+        for group in groups(np.array([len(ids) for ids in pieces]), 256, 1024, 0):
+            stars[group] = model(torch.tensor([pieces[i] for i in group])).logits.float().softmax(1).numpy()
     return np.add.reduceat(stars, [0, 2, 3], axis=1)
