@@ -53,6 +53,12 @@ def test_backtest_in_the_rows_own_time(tmp_path):
     assert "'kweldr', which is not on the watchlist" in done.stderr
 
 
+def test_backtest_refuses_a_file_without_titles(tmp_path):
+    (tmp_path / "watchlist.csv").write_text("name\nZorvex\n")
+    done = run_cli(tmp_path, "backtest", "-", input='{"title": "", "source": "a"}\n', check=False)
+    assert done.returncode == 1 and "No row has a title" in done.stderr
+
+
 def test_notify_tests_each_destination_and_names_the_one_that_fails(tmp_path):
     with WebhookReceiver(answer=404) as hook, MailReceiver() as mail:
         env = {"NEWSVANE_ALERTS_URL": mail.url, "NEWSVANE_ALERTS_WEBHOOK": hook.url}

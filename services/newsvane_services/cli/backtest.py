@@ -54,6 +54,8 @@ def backtest(
         history = of_file(
             read_inputs(file, reading(RowKind.headlines, dates, timezone)), bad_rows.report, scorer
         )
+    if history.untitled and not history.rows:
+        raise NewsvaneError("No row has a title.")
     if history.untitled:
         tell(f"Rows with no title, left out: {history.untitled:,}.")
     if undated := history.rows - len(history.times):

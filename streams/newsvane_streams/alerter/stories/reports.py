@@ -18,17 +18,17 @@ from newsvane_streams.alerter.stories.wording import MAX_WORDS, STEMS, Wording, 
 MAX_REPORTS = 256
 # Each feature's weight in the log-odds, as benchmarks/stories.py fits them.
 FEATURES = {
-    "shared words": 1.49,
-    "shared in translation": 1.17,
-    "new words": -0.76,
-    "a word spelt alike": 0.67,
-    "meaning": 2.04,
-    "time apart": -6.44,
-    "rank": -0.35,
-    "bias": 4.08,
+    "shared words": 1.54,
+    "shared in translation": 1.1,
+    "new words": -0.73,
+    "a word spelt alike": 0.62,
+    "meaning": 1.77,
+    "time apart": -6.36,
+    "rank": -0.44,
+    "bias": 4.18,
 }
 WEIGHTS = np.array(list(FEATURES.values()), np.float32)
-LEAST_ODDS = 1.7
+LEAST_ODDS = 1.8
 
 _SHORTLIST = 8
 _USUAL_CROWD = 12  # Among more stories than this, a likeness is more often chance.
