@@ -1,6 +1,7 @@
 import asyncio
 import csv
 import io
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -181,6 +182,18 @@ def test_edits_survive_the_file_and_a_broken_file_is_reported(web):
     file.write_text("name,group\n#REF!,Tools\n")
     eventually(lambda: "#REF!" in web.get("/").text)
     assert column(web.items("companies", sort="name"), "name") == names
+
+
+def test_competitors_are_the_chosen_one_and_the_busiest_of_the_group(web):
+    for name in ("Aaltra", "Abvex", "Adrion"):
+        web.post("companies", json={"name": name, "group": "TOOLS"}).raise_for_status()
+
+    def compared(query):
+        card = web.get(f"/companies/acme{query}").text.partition('id="rivals"')[2].partition("</section>")[0]
+        return re.findall(r'href="/companies/(\w+)"', card)
+
+    assert compared("") == ["acme", "borix", "aaltra", "abvex"]
+    assert compared("?against=fennet") == ["acme", "fennet", "borix", "aaltra"]
 
 
 def test_exports_hold_what_the_api_does(web):

@@ -6,9 +6,11 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from newsvane.alerts import GRAVITY_RANK
+from newsvane.config.entries import Company
 from newsvane.records import Label
 from newsvane.store.reviews import read_reviews
-from newsvane_services.web.backend import Live
+from newsvane.store.windows import read_series
+from newsvane_services.web.backend import Backend, Live
 from newsvane_services.web.pages.rendering import render
 from newsvane_services.web.parameters import Cursor, Score
 from newsvane_services.web.queries.companies import active_mutes, groups, select, with_counts
@@ -28,6 +30,18 @@ def _weight(story: Story) -> float:
     return story.outlets * gravity / (1 + days)
 
 
+async def _rivals(backend: Backend, company: Company, chosen: str) -> list[Company]:
+    """The chosen one, and then those of the company's group that had the most news this week."""
+    companies = backend.config.of(Company)
+    peers = [peer.id for peer in select(backend.config, group=company.group)] if company.group else []
+    if len(peers) > 1 + _RIVALS:
+        week = await read_series(backend.store, "companies", "1d", 7, datetime.now(UTC), names=peers)
+        volume = dict(zip(week.names, week.values[..., :3].sum(axis=(1, 2)), strict=True))
+        peers.sort(key=volume.__getitem__, reverse=True)
+    ids = [id for id in dict.fromkeys([chosen, *peers]) if id in companies and id != company.id]
+    return [companies[id] for id in ids[:_RIVALS]]
+
+
 @router.get("/companies/{id:path}")
 async def company_page(
     backend: Live,
@@ -42,15 +56,7 @@ async def company_page(
 ) -> Response:
     store, config, entry = backend.store, backend.config, backend.company(id)
     others = [other for other in select(config) if other.id != id]
-    group = (entry.group or "").casefold()
-    peers = [
-        other
-        for other in others
-        if other.id == against or (group and (other.group or "").casefold() == group)
-    ]
-    company, *rivals = sorted(
-        await with_counts(backend, [entry, *peers], "volume"), key=lambda c: (c.id != id, c.id != against)
-    )[: 1 + _RIVALS]
+    company, *rivals = await with_counts(backend, [entry, *await _rivals(backend, entry, against)])
     page = await find_mentions(backend, id, cursor, _HEADLINES, label, story)
     await mark_words(backend, page.items)
     stories = await find_stories(backend, id)

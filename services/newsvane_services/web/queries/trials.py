@@ -41,12 +41,15 @@ async def run_trial(backend: Backend, company: Company, tried: float | None) -> 
         # Or the weeks that a new installation finds in its feeds would say nothing of any threshold.
         item.mention.backfill |= item.reason == "too_old"
 
-    history = hash(encode(mentions))
+    # A story without bad news never alerts. The oldest mention stays, to show how long the history is.
+    bad = {item.story for item in mentions if item.mention.company.label == "negative"}
+    relevant = [item for item in mentions if item.story in bad or item is mentions[-1]]
+    history = hash(encode(relevant))
 
     async def alerts_at(threshold: float) -> list[Alert]:
         key = company, threshold, history
         if (alerts := backend.trials.pop(key, None)) is None:
-            decisions = await asyncio.to_thread(try_threshold, mentions, rules, company, threshold)
+            decisions = await asyncio.to_thread(try_threshold, relevant, rules, company, threshold)
             alerts = [alert for decision in reversed(decisions) for alert in decision.alerts]
         backend.trials[key] = alerts
         if len(backend.trials) > _REMEMBERED:
