@@ -109,15 +109,12 @@ class Scorer:
     def _judge_companies(
         self, scored: list[ScoredHeadline], matches: list[Match], predictions: Predictions
     ) -> None:
-        for match, is_company, (label, score, probabilities), (risk, gravity) in zip(
+        for match, (label, score, probabilities), (risk, gravity) in zip(
             matches,
-            predictions.is_company.tolist(),
             judgements(predictions.company),
             harms(predictions),
             strict=True,
         ):
-            if is_company < match.needs:
-                continue
             record, company = scored[match.row], match.company
             verdict = Verdict(company.id, company.name, match.start, match.end, label, score, probabilities)
             if label == "negative":
@@ -167,7 +164,7 @@ class Scorer:
                 strict=True,
             )
         ]
-        for match in self.watchlist.find_all([reviewed(review) for review in reviews]):
+        for match in self.watchlist.find_all([reviewed(review) for review in reviews], doubt=False):
             record, company = scored[match.row], match.company
             record.companies += (
                 Verdict(company.id, company.name, 0, 0, record.label, record.score, record.probabilities),
@@ -223,5 +220,5 @@ def _given_matches(titles: list[str], entities: Entities, found: list[Match]) ->
                 raise NewsvaneError(f"The entity at {start}..{end} lies outside its text: {titles[row]!r}.")
             name = titles[row][start:end]
             company = watched.get((row, start, end)) or Company(id=company_id(name), name=name)
-            matches.append(Match(row, start, end, company, 0.0))
+            matches.append(Match(row, start, end, company))
     return matches

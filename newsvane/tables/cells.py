@@ -3,17 +3,30 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Literal
+from typing import Any, Literal
+
+import msgspec
 
 from newsvane.dates import day_first_of, is_ambiguous, parse_date
 
 DateOrder = Literal["day-first", "month-first"]
+Span = tuple[int, int]
 
 _NOTHING = frozenset({"-", "–", "—", "n/a", "n.a.", "n.v.t.", "nvt", "#n/a", "#n/b", "null", "nan"})
+OUT_OF = re.compile(r"(.{1,20}?)\s*(?:/|out of|van|sur)\s*(\d+)")
+_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _DAYS = re.compile(r"[2-7]\d{4}(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def read_cell(field: str, cell: object, reader: Callable[[Any], Any]) -> Any:
+    """The error names the field and the cell, as the end of a sentence about the row."""
+    try:
+        return reader(cell)
+    except ValueError as error:
+        raise ValueError(f"has the {field} {str(cell)[:60]!r}, which {error}") from None
 
 
 def is_nothing(cell: object) -> bool:
@@ -47,6 +60,30 @@ def number_of(cell: object) -> float:
     if not math.isfinite(number):
         raise ValueError("is not a number")
     return number
+
+
+def truth_of(cell: object) -> bool:
+    if (word := str(cell).lower()) not in _TRUTH:
+        raise ValueError("is neither true nor false")
+    return _TRUTH[word]
+
+
+class _Entity(msgspec.Struct, gc=False):
+    start: int
+    end: int
+
+
+def spans_of(cell: object, length: int) -> list[Span]:
+    """The places of the entities in a text of this length."""
+    try:
+        listed = msgspec.json.decode(cell) if isinstance(cell, str) else cell
+        entities = msgspec.convert(listed, list[_Entity])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"has entities that are not a list of start and end ({error})") from None
+    for entity in entities:
+        if not 0 <= entity.start < entity.end <= length:
+            raise ValueError(f"has an entity from {entity.start} to {entity.end} in {length} characters")
+    return [(entity.start, entity.end) for entity in entities]
 
 
 class Times:

@@ -1,6 +1,5 @@
 """Rows as headlines and reviews."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
@@ -12,12 +11,23 @@ from msgspec import Struct
 from newsvane import intake
 from newsvane.errors import NewsvaneError
 from newsvane.records import Headline, Review
-from newsvane.tables.cells import DateOrder, Times, is_nothing, list_of, number_of, text_of
+from newsvane.tables.cells import (
+    OUT_OF,
+    DateOrder,
+    Span,
+    Times,
+    is_nothing,
+    list_of,
+    number_of,
+    read_cell,
+    spans_of,
+    text_of,
+    truth_of,
+)
 from newsvane.tables.columns import Columns, Row
 from newsvane.tables.files import Source, name_of, read_batches
 
 Kind = Literal["headlines", "reviews"]
-Span = tuple[int, int]
 
 TEXT_FIELDS = {
     "title": ("headline", "titel", "kop", "titre", "headlines", "titles"),
@@ -31,15 +41,8 @@ _COLUMNS = Columns(
         "source": ("publisher", "outlet", "bron"),
         "lang": ("language", "taal", "langue"),
         "published_at": (
-            *(
-                "published",
-                "publication date",
-                "date published",
-                "pubdate",
-                "publicatiedatum",
-                "gepubliceerd",
-            ),
-            *("date de publication", "datetime", "timestamp", "date", "datum"),
+            *("published", "publication date", "date published", "pubdate", "publicatiedatum"),
+            *("gepubliceerd", "date de publication", "datetime", "timestamp", "date", "datum"),
         ),
         "fetched_at": (),
         "keywords": ("trefwoorden", "mots clés"),
@@ -54,8 +57,7 @@ _COLUMNS = Columns(
     },
     required=("title", "text"),
 )
-_OUT_OF = re.compile(r"(.+?)\s*(?:/|out of|van|sur)\s*(\d+)")
-_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_SUMS = frozenset({"total", "totaal", "average", "gemiddelde", "moyenne"})
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class _Converter:
             **dict.fromkeys(("id", "url", "source", "lang"), text_of),
             "published_at": times,
             "fetched_at": times,
-            "backfill": _truth,
+            "backfill": truth_of,
             "schema": lambda cell: int(number_of(cell)),
         }
         self._record: type[Headline | Review]
@@ -126,50 +128,32 @@ class _Converter:
         text = values.get(self._text) or values.get(self._other)
         if text is None:
             raise ValueError(row.problem or "has no title or text")
-        if type(text) is not str:
-            text = _read(self._text, text, text_of)
-        if isinstance(values.get("rating"), str) and (parts := _OUT_OF.fullmatch(values["rating"])):
+        values[self._text] = text = text if type(text) is str else read_cell(self._text, text, text_of)
+        if "rating" in values and len(values) == 2 and text.lower().strip(" :") in _SUMS:
+            raise ValueError(f"looks like a row of totals ({text!r}), and not like a review")
+        record = self._as_produced(values) or self._as_typed(values)
+        if problem := intake.problem(record):
+            raise ValueError(f"is refused: {problem.rstrip('.')}")
+        entities = values.get("entities")
+        return Input(row.number, record, None if entities is None else spans_of(entities, len(text)))
+
+    def _as_produced(self, values: dict[str, Any]) -> Headline | Review | None:
+        """A row that is already in the topic's format, at a third of the cost."""
+        try:
+            record = msgspec.convert(values, self._record)
+        except msgspec.ValidationError:
+            return None
+        published, fetched = record.published_at, record.fetched_at
+        return None if (published and not published.tzinfo) or (fetched and not fetched.tzinfo) else record
+
+    def _as_typed(self, values: dict[str, Any]) -> Headline | Review:
+        if isinstance(values.get("rating"), str) and (parts := OUT_OF.fullmatch(values["rating"])):
             values["rating"], values["rating_max"] = parts.groups()
-        fields = {self._text: text}
+        fields = {self._text: values[self._text]}
         for field, cell in values.items():
             reader = self._readers.get(field)
             if reader is text_of and type(cell) is str:
                 fields[field] = cell
             elif reader and not is_nothing(cell):
-                fields[field] = _read(field, cell, reader)
-        record = self._record(**fields)
-        if problem := intake.problem(record):
-            raise ValueError(f"is refused: {problem.rstrip('.')}")
-        entities = values.get("entities")
-        return Input(row.number, record, None if entities is None else _spans(entities, len(text)))
-
-
-def _read(field: str, cell: object, reader: Callable[[Any], Any]) -> Any:
-    try:
-        return reader(cell)
-    except ValueError as error:
-        raise ValueError(f"has the {field} {str(cell)[:60]!r}, which {error}") from None
-
-
-def _truth(cell: object) -> bool:
-    if (word := str(cell).lower()) not in _TRUTH:
-        raise ValueError("is neither true nor false")
-    return _TRUTH[word]
-
-
-class _Entity(Struct, gc=False):
-    start: int
-    end: int
-
-
-def _spans(cell: object, length: int) -> list[Span]:
-    try:
-        entities = msgspec.convert(
-            msgspec.json.decode(cell) if isinstance(cell, str) else cell, list[_Entity]
-        )
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"has entities that are not a list of start and end ({error})") from None
-    for entity in entities:
-        if not 0 <= entity.start < entity.end <= length:
-            raise ValueError(f"has an entity from {entity.start} to {entity.end} in {length} characters")
-    return [(entity.start, entity.end) for entity in entities]
+                fields[field] = read_cell(field, cell, reader)
+        return self._record(**fields)

@@ -8,8 +8,6 @@ from msgspec import Struct
 
 from newsvane.config.entries import Company
 from newsvane.folding import fold
-from newsvane.records import Headline
-from newsvane.scorer import Scorer
 from newsvane.watchlist.matcher import Watchlist
 from newsvane.watchlist.names import short_name, symbols, words_of
 from newsvane.watchlist.vocabulary import is_ordinary
@@ -58,9 +56,9 @@ def _ends_well(part: str) -> bool:
 class Survey:
     """Takes headlines batch by batch, oldest first."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
-        self._companies = scorer.watchlist.companies
+    def __init__(self, watchlist: Watchlist) -> None:
+        self._watchlist = watchlist
+        self._companies = watchlist.companies
         self._candidates: dict[str, list[Company]] = defaultdict(list)
         for company in self._companies.values():
             for alias in dict.fromkeys(short_forms(company)):
@@ -83,16 +81,13 @@ class Survey:
         titles = [title for title in dict.fromkeys(titles) if hash(title) not in self._seen]
         self._seen.update(map(hash, titles))
         named: dict[int, set[str]] = defaultdict(set)
-        for match in self._scorer.watchlist.find_all(titles):
-            named[match.row].add(match.company.id)
-        scored = self._scorer.headlines([Headline(title=titles[row]) for row in named])
-        for ids, record in zip(named.values(), scored, strict=True):
-            kept = {verdict.id for verdict in record.companies}
-            self._hits.update(kept)
-            self._doubted.update(ids - kept)
-            for id in kept:
-                self._examples[id] = [record.title, *self._examples[id]][:_EXAMPLES]
-        for row, start, end, probe, _ in self._probes.find_all(titles):
+        for row, _, _, company in self._watchlist.find_all(titles):
+            named[row].add(company.id)
+            self._hits[company.id] += 1
+            self._examples[company.id] = [titles[row], *self._examples[company.id]][:_EXAMPLES]
+        for row, start, end, company in self._watchlist.find_all(titles, doubt=False):
+            self._doubted[company.id] += not (titles[row][start:end].islower() or company.id in named[row])
+        for row, start, end, probe in self._probes.find_all(titles):
             alias, title = probe.name, titles[row]
             if (
                 probe.id[0] != "\0"

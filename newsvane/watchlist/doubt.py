@@ -1,35 +1,48 @@
-"""How sure the model must be that a name in a text is the company, given how it is written there."""
+"""Whether the words that matched are the company: first by how they are written, then by their context."""
 
 import re
 
+from msgspec.structs import replace
+
+from newsvane.watchlist.context import context_of
 from newsvane.watchlist.forms import Form
 from newsvane.watchlist.names import Rank
+from newsvane.watchlist.senses import bundled_judge
 
-CERTAIN = 0.0
 _BREAK = re.compile(r"[,:;!?|()\[\]“”«»\"]|(?<=\w{3})\.\s")
 _LISTED = re.compile(r"(?:\(|[A-Z]{3}\w*: ?)$")
+_ARTICLE = re.compile(r"(?:(?:The|De|Het|La|Le|Les) |L['’])?")
+_ACRONYM = 3
 
 
-def needs(form: Form, text: str, start: int, end: int) -> float | None:
-    """The least `is_company` at which this is the company, or None if it never is."""
+def is_written_as(form: Form, text: str, start: int, end: int) -> bool:
+    """What folding hides: the capitals of a ticker, and the signs and punctuation inside a name."""
     found = text[start:end]
     if form.tagged:
-        return CERTAIN if not form.skip or (found.isupper() and _LISTED.search(text[:start])) else None
-    if form.rank == Rank.TICKER:
-        return _ticker_needs(found, text, start)
-    if form.sign and form.sign not in text[start : end + 1]:
-        return None
-    if form.words > 1 and any(mark[0] not in form.written for mark in _BREAK.findall(found)):
-        return None
-    if not form.usage:
-        return CERTAIN
-    return None if found.islower() else 0.5
+        return not form.skip or (found.isupper() and _is_listed(text, start))
+    if form.rank == Rank.TICKER:  # Three letters may well stand for something else.
+        return found.isupper() and (len(found) > _ACRONYM or _is_listed(text, start))
+    if form.sign and form.sign not in text[start : end + 2]:
+        return False
+    return form.words == 1 or all(mark[0] in form.written for mark in _BREAK.findall(found))
 
 
-def _ticker_needs(found: str, text: str, start: int) -> float | None:
-    """A symbol of three letters may well stand for something else, unless it is written as a listing."""
-    if not found.isupper():
-        return None
-    if _LISTED.search(text[max(0, start - 12) : start]):
-        return CERTAIN
-    return 0.5 if len(found) > 3 else None
+def is_meant(form: Form, text: str, start: int, end: int) -> bool:
+    """Whether a name that is also a word, a person or a place is the company here."""
+    found, usage = text[start:end], form.usage
+    if form.ordinary and not text.islower():
+        name = _ARTICLE.sub("", found, 1) if form.words > 1 else found
+        if name.islower() and "." not in name:
+            return False
+    if usage is None:
+        return True
+    if len(found) <= _ACRONYM and form.written.isupper() and found.isalpha():
+        if found.isupper() and not text.isupper():
+            return True
+        if not found.isupper():  # BAM is seldom written Bam.
+            usage = replace(usage, company=min(usage.company, -1))
+    return bundled_judge().is_company(usage, context_of(text, start, end))
+
+
+def _is_listed(text: str, start: int) -> bool:
+    return _LISTED.search(text[max(0, start - 12) : start]) is not None

@@ -1,5 +1,6 @@
 """The watchlist as a table that people keep in a spreadsheet."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -49,7 +50,9 @@ _COLUMNS = Columns(
     required=("name",),
     repeated=LISTS,
 )
-_NOISE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_WHOLE_NUMBER = re.compile(r"(?<=\d)[.,]0+$")
+_NOISE = re.compile(r"</?[a-z]{1,6}>|\*\*|\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/[AB]")
 
 
@@ -117,14 +120,14 @@ def with_ids(companies: list[Company]) -> list[Company]:
 
 
 def _company(values: dict[str, Any]) -> Company:
+    values = {field: _unescaped(cell) for field, cell in values.items()}
     ticker, group, given_id = (
-        "" if is_nothing(cell := values.get(field, "")) else _tidy(cell)
-        for field in ("ticker", "group", "id")
+        "" if is_nothing(cell := values.get(field, "")) else tidy(cell) for field in ("ticker", "group", "id")
     )
     aliases, require, exclude = (_items(values.get(field, "")) for field in LISTS)
     return Company(
-        id=given_id,
-        name=_tidy(values.get("name", "")),
+        id=whole if (whole := _WHOLE_NUMBER.sub("", given_id)).isdigit() else given_id,
+        name=tidy(values.get("name", "")),
         aliases=aliases,
         ticker=ticker or None,
         require=require,
@@ -133,13 +136,18 @@ def _company(values: dict[str, Any]) -> Company:
     )
 
 
-def _tidy(cell: object) -> str:
+def _unescaped(cell: object) -> object:
+    """A list copied from a page's source has AT&amp;T."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell) if isinstance(cell, str) else cell
+
+
+def tidy(cell: object) -> str:
     return " ".join(_NOISE.sub(" ", unicodedata.normalize("NFC", text_of(cell))).split())
 
 
 def _items(cell: object) -> tuple[str, ...]:
     items: list[str] = []
-    for item in filter(None, map(_tidy, list_of(cell))):
+    for item in filter(None, map(tidy, list_of(cell))):
         if items and is_legal_form(item) and not item.isupper():  # The comma of "Apple, Inc." made two.
             items[-1] += f", {item}"
         else:

@@ -17,7 +17,8 @@ _SIGN = re.compile(r"\+$|(?:(?<=\b\w)|(?<=\b\w\w)) ?&(?= ?\w\w?\b)")
 class Form(Struct, gc=False):
     """One spelling of one company.
 
-    `usage`: set if it could be plain words. `sign`: the & or + without which it is another name.
+    `ordinary`: all its words are, so it needs a capital. `usage`: set if its context must decide.
+    `sign`: the & or + without which it is another name.
     `tagged`: its pattern holds the $ or the exchange, and `skip` bytes of that are not part of the name.
     `sure`: one word that is this company wherever it stands.
     """
@@ -25,6 +26,7 @@ class Form(Struct, gc=False):
     company: Company
     written: str
     rank: Rank
+    ordinary: bool = False
     usage: Usage | None = None
     words: int = 1
     sign: str = ""
@@ -47,21 +49,22 @@ def forms_by_pattern(companies: Iterable[Company]) -> dict[str, list[Form]]:
 
 
 def _forms(company: Company) -> Iterator[tuple[str, Form]]:
-
     for name in (company.name, *company.aliases):
         for written, rank in dict(reversed(list(spellings(name)))).items():
             if not (plain := fold(written)):
                 continue
-            words = plain.split()
-            usages = [usage for word in words if (usage := usage_of(word))]
-            ordinary = len(usages) == len(words)
-            if rank == Rank.GENITIVE and (ordinary or is_ordinary(words[-1][:-1])):
+            usages = list(map(usage_of, plain.split()))
+            if rank == Rank.GENITIVE and (all(usages) or usage_of(plain.split()[-1][:-1])):
                 continue
             sign = found[0][-1] if (found := _SIGN.search(written)) else ""
-            usage = min(usages) if ordinary and not sign else None
-            sure = len(words) == 1 and not (usage or sign)
-            yield f" {plain} ", Form(company, written, rank, usage, len(words), sign, sure=sure)
-            if len(words) == 1 and rank <= Rank.BARE:
+            ordinary = all(usage and usage.ordinary for usage in usages) and not sign
+            single = len(usages) == 1 and not sign
+            # The user's own rule outranks the judge.
+            usage = usages[0] if single and not company.require else None
+            sure = single and not (ordinary or usage)
+            yield f" {plain} ", Form(company, written, rank, ordinary, usage, len(usages), sign, sure=sure)
+            # $ING is that bank, but $SKY and $3M are something else.
+            if single and rank <= Rank.BARE and (not usages[0] or (written.isupper() and plain.isalpha())):
                 yield f"${plain} ", Form(company, written, Rank.TICKER, tagged=True)
     for symbol in symbols(company.ticker):
         plain = fold(symbol)

@@ -53,7 +53,7 @@ class Haystack:
     def _spell_out(
         self, codes: NDArray[np.uint32], folded: NDArray[np.uint8], special: Positions
     ) -> NDArray[np.uint8]:
-        for code in np.unique(codes[special[folded[special] == _UNSEEN]]).tolist():
+        for code in set(codes[special[folded[special] == _UNSEEN]].tolist()):
             _BYTES[code] = piece[0] if len(piece := _folded(code)) == 1 else _UNEVEN
         folded[special] = _BYTES[codes[special]]
         uneven = special[folded[special] == _UNEVEN]

@@ -11,7 +11,7 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from newsvane.config.entries import Company
 from newsvane.folding import fold
-from newsvane.watchlist.doubt import CERTAIN, needs
+from newsvane.watchlist.doubt import is_meant, is_written_as
 from newsvane.watchlist.file import read_companies, with_ids
 from newsvane.watchlist.forms import forms_by_pattern
 from newsvane.watchlist.haystack import Haystack
@@ -20,16 +20,12 @@ _TEXTS_AT_ONCE = 2048  # Their arrays stay in the processor's cache.
 
 
 class Match(NamedTuple):
-    """`start` and `end` count code points of text `row`.
-
-    It holds if the model's `is_company` for that span is at least `needs`.
-    """
+    """`start` and `end` count code points of text `row`."""
 
     row: int
     start: int
     end: int
     company: Company
-    needs: float
 
 
 class Watchlist:
@@ -55,8 +51,11 @@ class Watchlist:
     def __len__(self) -> int:
         return len(self.companies)
 
-    def find_all(self, texts: Sequence[str]) -> list[Match]:
-        """One match for each company that a text names, by row and then by start."""
+    def find_all(self, texts: Sequence[str], doubt: bool = True) -> list[Match]:
+        """One match for each company that a text names, by row and then by start.
+
+        Without `doubt`, a name that is also a word matches wherever it stands.
+        """
         if not self._forms:
             return []
         matches: list[Match] = []
@@ -69,11 +68,12 @@ class Watchlist:
                 matches[crowded:] = _settle(matches[crowded:])
                 crowded = -1
             for form in self._forms[pattern]:
-                least = CERTAIN if form.sure else needs(form, text, start, end)
-                if least is not None:
+                if form.sure or (
+                    is_written_as(form, text, start, end) and (not doubt or is_meant(form, text, start, end))
+                ):
                     if crowded < 0 and matches and matches[-1].row == row:
                         crowded = len(matches) - 1
-                    matches.append(Match(row, start, end, form.company, least))
+                    matches.append(Match(row, start, end, form.company))
         if crowded >= 0:
             matches[crowded:] = _settle(matches[crowded:])
         return list(self._obeying_rules(matches, texts)) if self._rules else matches
@@ -96,12 +96,9 @@ class Watchlist:
                 continue
             require, exclude = self._rules[match.company.id]
             words = f" {fold(texts[match.row])} "
-            if any(phrase in words for phrase in exclude):
-                continue
-            if not require:
+            required = not require or any(phrase in words for phrase in require)
+            if required and not any(phrase in words for phrase in exclude):
                 yield match
-            elif any(phrase in words for phrase in require):  # The user's rule outranks the model.
-                yield match._replace(needs=CERTAIN)
 
 
 def _phrases(words: Iterable[str]) -> list[str]:
@@ -109,7 +106,7 @@ def _phrases(words: Iterable[str]) -> list[str]:
 
 
 def _settle(matches: list[Match]) -> list[Match]:
-    """Of one text's matches: the longest where they overlap, and then each company's surest."""
+    """Of one text's matches: the longest where they overlap, and then each company's first."""
     taken: set[int] = set()
     best: dict[str, Match] = {}
     by_length = sorted(matches, key=lambda match: (match.start - match.end, match.start))
@@ -118,6 +115,6 @@ def _settle(matches: list[Match]) -> list[Match]:
             taken.update(range(start, end))
             for match in sharing:
                 rival = best.get(match.company.id)
-                if rival is None or (match.needs, start) < (rival.needs, rival.start):
+                if rival is None or start < rival.start:
                     best[match.company.id] = match
     return sorted(best.values(), key=attrgetter("start"))

@@ -6,43 +6,54 @@ They are ordinary words, and names that are mostly those of people or places.
 from bisect import bisect_left
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-WORDS_FILE = Path(__file__).parent / "ordinary_words.txt"
+from msgspec import Struct
+
+FOLDER = Path(__file__).parent.parent / "bundled" / "homonyms"
+WORDS_FILE = FOLDER / "words.txt"
 
 
-class Usage(NamedTuple):
-    """`lower`: the share of its uses inside a sentence that are in lower case.
+class Usage(Struct, frozen=True):
+    """Log odds: of a `capital` inside a sentence, and that the word is a `company` where it is a name.
 
-    `company`: how much, from 0 to 1, the contexts of its capitalised uses are those of a company.
+    `phrases` holds the latter for the phrases in which it is something else, such as "canal de _".
+    An `ordinary` word is one that is also written in lower case.
     """
 
-    lower: float
+    ordinary: bool
+    capital: float
     company: float
+    phrases: dict[str, float] = {}
 
 
-_LETTER_OR_NUMBER = Usage(0.9, 0.1)
+_LETTER_OR_NUMBER = Usage(True, -2, -1)
 
 
 def line_of(word: str, usage: Usage) -> str:
-    """Each share is kept as the digit of its tenths."""
-    return f"{word} {min(9, int(usage.lower * 10))}{min(9, int(usage.company * 10))}\n"
+    """Tabs part the fields, and the numbers are in tenths."""
+    phrases = "".join(f"\t{phrase}\t{round(odds * 10)}" for phrase, odds in sorted(usage.phrases.items()))
+    return f"{word}\t{usage.ordinary:d}\t{round(usage.capital * 10)}\t{round(usage.company * 10)}{phrases}\n"
 
 
 @cache
-def _lines() -> list[str]:
+def _lines() -> list[bytes]:
     # Sorted, and searched as they are: a dict of them would take ten times as long to load.
-    return WORDS_FILE.read_text("utf-8").splitlines()
+    return WORDS_FILE.read_bytes().split(b"\n")[:-1]
 
 
 def usage_of(word: str) -> Usage | None:
     """None for a folded word that is only ever a company's name, as far as is known."""
-    if len(word) == 1 or word.isdigit():
+    if len(word) == 1 or word.removesuffix("m").isdigit():  # 3M is also three million.
         return _LETTER_OR_NUMBER
-    lines = _lines()
-    line = lines[min(bisect_left(lines, word + " "), len(lines) - 1)]
-    return Usage((int(line[-2]) + 0.5) / 10, (int(line[-1]) + 0.5) / 10) if line[:-3] == word else None
+    lines, key = _lines(), f"{word}\t".encode()
+    line = lines[min(bisect_left(lines, key), len(lines) - 1)]
+    if not line.startswith(key):
+        return None
+    _, ordinary, capital, company, *rest = line.decode().split("\t")
+    phrases = {phrase: int(odds) / 10 for phrase, odds in zip(rest[::2], rest[1::2], strict=True)}
+    return Usage(ordinary == "1", int(capital) / 10, int(company) / 10, phrases)
 
 
 def is_ordinary(word: str) -> bool:
-    return usage_of(word) is not None
+    usage = usage_of(word)
+    return usage is not None and usage.ordinary

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from newsvane.scorer import mentions_of
-from tests.support import eventually, produce, start_role
+from newsvane_services.stack.process import free_port
+from tests.support import consume, eventually, produce, start_role
 from tests.support.commands import environment
 from tests.support.scored import scored_headline
 
@@ -62,3 +63,15 @@ def test_kcat(settings):
     start_role(settings, "worker")
     (scored,) = shell("with_kcat.sh", settings.kafka.servers, settings.kafka.prefix)
     assert (scored["title"], scored["label"]) == ("Belvix cuts 900 jobs after heavy losses", "negative")
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_curl(settings):
+    port = free_port()
+    server = start_role(settings, "serve", "--port", port)
+    eventually(lambda: str(port) in server.output)
+    scored, accepted, alerts = shell("with_curl.sh", f"http://127.0.0.1:{port}")
+    assert scored["items"][0]["label"] == "negative"
+    assert accepted["ids"] == [scored["items"][0]["id"]]
+    assert consume(settings, "headlines", 1)[0]["title"] == scored["items"][0]["title"]
+    assert alerts["items"] == []

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from newsvane.errors import NewsvaneError
-from newsvane.records import Headline, Review
+from newsvane.records import Headline, Review, encode
 from newsvane.tables import Reading, read_records
 
 MARCH_2 = datetime(2024, 3, 2, tzinfo=UTC)
@@ -55,3 +55,10 @@ def test_ratings_make_reviews(tmp_path):
     assert read(tmp_path, "subject", "Belvix", kind="reviews") == [Review(text="Bien", subject="Belvix")]
     with pytest.raises(NewsvaneError, match="'inf', which is not a number"):
         read(tmp_path, "rating", "inf")
+
+
+def test_a_row_in_the_topics_format_reads_as_the_worker_reads_it(tmp_path):
+    record = Headline(title=" Bien ", id="7", published_at=MARCH_2, keywords=("a, b",), backfill=True)
+    (tmp_path / "rows.jsonl").write_bytes(encode(record) + b'\n{"text": "x", "date": "2024-03-02T01:00:00"}')
+    exact, local = read_records(tmp_path / "rows.jsonl", Reading(zone=ZoneInfo("Europe/Paris")))
+    assert (exact, local.published_at) == (record, MARCH_2)

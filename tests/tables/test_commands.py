@@ -3,6 +3,9 @@ import os
 import pty
 import subprocess
 
+import pytest
+
+from newsvane import NewsvaneError, Scorer
 from tests.support import consume, run_cli
 from tests.support.commands import NEWSVANE, environment
 
@@ -29,6 +32,14 @@ def test_score_gives_each_row_its_line_and_names_the_bad_one(tmp_path):
     assert done.returncode == 1
     assert "row 2 has no title" in done.stderr
     assert "1 of 4 rows were not scored" in done.stderr
+
+
+def test_the_scorer_takes_a_pandas_column():
+    pandas = pytest.importorskip("pandas")
+    column = pandas.Series(["Belvix falls", None, "Dorna grows"], index=[9, 5, 7])
+    assert [record.title for record in Scorer().score(column.dropna())] == ["Belvix falls", "Dorna grows"]
+    with pytest.raises(NewsvaneError, match="Text 1"):
+        Scorer().score(column)
 
 
 def test_score_answers_a_slow_pipe_line_by_line_and_ends_quietly_with_its_reader(tmp_path):

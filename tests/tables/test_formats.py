@@ -34,7 +34,11 @@ def saved(tmp_path, name, content):
 
 
 def outcomes(path):
-    return [each.problem or each.record.title for batch in read_inputs(path) for each in batch]
+    return [
+        each.problem or getattr(each.record, "title", None) or each.record.text
+        for batch in read_inputs(path)
+        for each in batch
+    ]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -79,6 +83,7 @@ def test_commas_and_quotes_are_text_under_a_lone_header(tmp_path):
         ("a.csv", "title,url\nOne,u\nBelvix, Dorna,u\nTwo,u\n", "row 3 has 3 cells"),
         ("a.csv", "title,url\nOne,u\n,u\nTwo,u\n", "row 3 has no title"),
         ("a.csv", b"title,url\nOne,u\nN\xe9o,u\nTwo,u\n", "row 3 is not UTF-8"),
+        ("a.csv", "title,rating\nOne,4\nTotal,9\nTwo,5\n", "row 3 looks like a row of totals"),
         ("a.txt", b"One\nN\xe9o\nTwo\n", "row 2 is not UTF-8"),
         ("a.txt", "One\n" + "x" * 3000 + "\nTwo", "row 2 is refused: The title is too long"),
         ("a.jsonl", '{"title": "One"}\n{"title": \n{"title": "Two"}', "row 2 is not one JSON object"),
@@ -90,7 +95,7 @@ def test_commas_and_quotes_are_text_under_a_lone_header(tmp_path):
             "row 2 has an",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_row_is_named_and_spoils_no_other(tmp_path, name, content, cause):
     first, problem, last = outcomes(saved(tmp_path, name, content))

@@ -66,14 +66,13 @@ def check(
     """Show each company's recent hits, and suggest the aliases that would find more."""
     import asyncio
 
-    from newsvane.scorer import Scorer
     from newsvane.settings.load import load_settings
     from newsvane.watchlist import Watchlist
     from newsvane.watchlist.coverage import Survey
     from newsvane_services.cli.output import print_records, tell
 
     settings = load_settings(home)
-    survey = Survey(Scorer(Watchlist(_companies(settings, file)), settings.model))
+    survey = Survey(Watchlist(_companies(settings, file)))
     if headlines:
         _survey_file(survey, headlines)
     elif settings.kafka.servers:

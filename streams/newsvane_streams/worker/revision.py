@@ -40,7 +40,7 @@ def earliest_affected(config: Config, done: int) -> datetime | None:
 def suspects(config: Config, watchlist: Watchlist, records: Sequence[Record]) -> list[Record]:
     """The records that might score otherwise now. It is cheap, and spares the model most of the history."""
     named: dict[int, list[str]] = {}
-    for match in watchlist.find_all([_naming_text(record) for record in records]):
+    for match in watchlist.find_all([_naming_text(record) for record in records], doubt=False):
         named.setdefault(match.row, []).append(match.company.id)
     written, found = config.written, []
     for row, record in enumerate(records):

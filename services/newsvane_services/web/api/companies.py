@@ -9,10 +9,10 @@ from newsvane.store.counts import Kind
 from newsvane.watchlist.file import (
     LISTS,
     MAX_COMPANIES,
-    _tidy,
     company_id,
     company_problem,
     free_id,
+    tidy,
 )
 from newsvane_services.web.backend import Live
 from newsvane_services.web.parameters import CompanyId, Cursor, Limit
@@ -92,9 +92,9 @@ async def remove_company(backend: Live, id: str) -> None:
 
 
 def _checked(id: str, edit: CompanyEdit, config: Config) -> Company:
-    lists = {field: tuple(dict.fromkeys(filter(None, map(_tidy, getattr(edit, field))))) for field in LISTS}
-    ticker, group = (_tidy(text or "") or None for text in (edit.ticker, edit.group))
-    company = Company(id=id, name=_tidy(edit.name), ticker=ticker, group=group, **lists)  # type: ignore[arg-type]
+    lists = {field: tuple(dict.fromkeys(filter(None, map(tidy, getattr(edit, field))))) for field in LISTS}
+    ticker, group = (tidy(text or "") or None for text in (edit.ticker, edit.group))
+    company = Company(id=id, name=tidy(edit.name), ticker=ticker, group=group, **lists)  # type: ignore[arg-type]
     if problem := company_problem(company):
         raise HTTPException(422, f"The company {problem}.")
     name, companies = company_id(company.name), config.of(Company)
