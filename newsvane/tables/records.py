@@ -129,7 +129,7 @@ class _Converter:
         if text is None:
             raise ValueError(row.problem or "has no title or text")
         values[self._text] = text = text if type(text) is str else read_cell(self._text, text, text_of)
-        if "rating" in values and len(values) == 2 and text.lower().strip(" :") in _SUMS:
+        if "rating" in values and text.lower() in _SUMS and values.keys() <= {"rating", *TEXT_FIELDS}:
             raise ValueError(f"looks like a row of totals ({text!r}), and not like a review")
         record = self._as_produced(values) or self._as_typed(values)
         if problem := intake.problem(record):

@@ -13,6 +13,7 @@ _BREAK = re.compile(r"[,:;!?|()\[\]“”«»\"]|(?<=\w{3})\.\s")
 _LISTED = re.compile(r"(?:\(|[A-Z]{3}\w*: ?)$")
 _ARTICLE = re.compile(r"(?:(?:The|De|Het|La|Le|Les) |L['’])?")
 _ACRONYM = 3
+_IN_A_SENTENCE = re.compile(r"(?:^| [a-z]+ |[,:] )$")
 
 
 def is_written_as(form: Form, text: str, start: int, end: int) -> bool:
@@ -41,6 +42,9 @@ def is_meant(form: Form, text: str, start: int, end: int) -> bool:
             return True
         if not found.isupper():  # BAM is seldom written Bam.
             usage = replace(usage, company=min(usage.company, -1))
+    # The most named companies, where the judge would hardly ever say no, are most of its work.
+    if usage.famous and not found.islower() and _IN_A_SENTENCE.search(text, max(0, start - 16), start):
+        return True
     return bundled_judge().is_company(usage, context_of(text, start, end))
 
 

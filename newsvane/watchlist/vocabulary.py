@@ -25,6 +25,11 @@ class Usage(Struct, frozen=True):
     company: float
     phrases: dict[str, float] = {}
 
+    @property
+    def famous(self) -> bool:
+        """Whether the news hardly ever means anything but the company."""
+        return self.company >= 3.2 and self.capital >= 2.5 and not self.phrases
+
 
 _LETTER_OR_NUMBER = Usage(True, -2, -1)
 

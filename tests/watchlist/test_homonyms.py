@@ -20,7 +20,7 @@ from newsvane.watchlist.coverage import Survey
         ),
         ("Total", "Le bénéfice de Total recule", "Un chaos total sur les routes"),
         ("Shell", "Shell cuts its dividend", "Shoppers shell out for eggs"),
-        ("Shell", "shell cuts its dividend", "tourists find a rare shell on the beach"),
+        ("Target", "target shares fall after profit warning", "analyst raises price target"),
         ("Target", "Target Shares Fall After Profit Warning", "Analyst Raises Belvix Price Target To $40"),
         (
             "Action",

@@ -30,6 +30,8 @@ def score(
     import gc
     import sys
 
+    gc.set_threshold(100_000)  # Before the imports, which would set it off hundreds of times.
+
     from newsvane.records import Review
     from newsvane.scorer import Scorer
     from newsvane.settings.home import find_home
@@ -51,7 +53,6 @@ def score(
                 folders = (model or settings.model, settings.review_model)
             scorer = Scorer(watchlist or settings.watchlist, *folders)
             gc.freeze()  # The collector would otherwise walk the model and the watchlist again and again.
-            gc.set_threshold(100_000)
         lines: list[Any] = _scored(scorer, good) if scorer and good else []
         done += len(good)
         if len(good) < len(batch):
