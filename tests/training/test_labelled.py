@@ -100,10 +100,11 @@ def test_bad_rows_are_named(read, content, message):
         read(content)
 
 
-def test_a_company_column_labels_the_company_only_where_texts_name_it(read):
+def test_a_company_column_labels_the_company_only_where_texts_name_it(read, caplog):
     (row,) = read("title,company,label,risk\nRising costs hit ING,ing,negative,Financial\n")
     assert (row.span, row.risk) == ((17, 20), "financial")
     assert read("text,company,label\nSlow and rude,Acme,negative\n")[0].span is None
+    assert "Only 0 of 1 texts name their company" in caplog.text
 
 
 def test_entities_and_their_way_back_to_a_file(read):

@@ -112,6 +112,10 @@ class _Reader:
         asked = [v for row in rows if "company" in (v := row.values) and not {"rating", "entities"} & set(v)]
         named = sum(bool(_named(v)) for v in asked if type(v.get("title", v.get("text"))) is str)
         self._by_company = named > len(asked) / 2
+        if asked and not self._by_company:
+            log.warning(
+                "Only %d of %d texts name their company: each label is the whole text's.", named, len(asked)
+            )
 
     def __call__(self, values: dict[str, Any]) -> Iterator[Labelled]:
         text = _text(values)

@@ -46,7 +46,7 @@ def _merits(rows: Sequence[Labelled], given: Ints) -> Floats:
 
 @torch.no_grad()
 def _place_neutral(network: Network, sets: Sequence[Split]) -> None:
-    """More neutral answers raise macro F1 and lower accuracy. Make the weakest lead over an SVM largest."""
+    """More neutral answers raise macro F1 and lower accuracy. Make the lesser lead over an SVM largest."""
     shifts, neutral = np.linspace(-1.5, 1.5, 61), LABELS.index("neutral")
     leads = []
     for train, dev, _ in sets:
@@ -55,7 +55,7 @@ def _place_neutral(network: Network, sets: Sequence[Split]) -> None:
         logits = logits_of(network, network.encode([example_of(row) for row in dev]))[:, COLUMNS["tone"]]
         given = ((logits.numpy() + shift * np.eye(len(LABELS))[neutral]).argmax(1) for shift in shifts)
         leads.append([(_merits(dev, labels) - bar).min() * len(dev) ** 0.5 for labels in given])
-    network.heads.bias[COLUMNS["tone"].start + neutral] += shifts[np.min(leads, 0).argmax()]
+    network.heads.bias[COLUMNS["tone"].start + neutral] += shifts[np.sum(leads, 0).argmax()]
 
 
 def reproduce(data: Path, out: Path, work: Path) -> str:
