@@ -21,8 +21,8 @@ def is_written_as(form: Form, text: str, start: int, end: int) -> bool:
     found = text[start:end]
     if form.tagged:
         return not form.skip or (found.isupper() and _is_listed(text, start))
-    if form.rank == Rank.TICKER:  # Three letters may well stand for something else.
-        return found.isupper() and (len(found) > _ACRONYM or _is_listed(text, start))
+    if form.rank == Rank.TICKER:  # A word, or three letters, may well stand for something else.
+        return found.isupper() and ((len(found) > _ACRONYM and not form.ordinary) or _is_listed(text, start))
     if form.sign and form.sign not in text[start : end + 2]:
         return False
     return form.words == 1 or all(mark[0] in form.written for mark in _BREAK.findall(found))

@@ -71,9 +71,9 @@ def _forms(company: Company) -> Iterator[tuple[str, Form]]:
         if plain.isdigit():  # $500 is a price.
             continue
         yield f"${plain} ", Form(company, symbol, Rank.TYPED, tagged=True)
-        if len(plain) > 2 and not is_ordinary(plain):
-            yield f" {plain} ", Form(company, symbol, Rank.TICKER)
-        else:
+        if len(plain) > 2:
+            yield f" {plain} ", Form(company, symbol, Rank.TICKER, is_ordinary(plain))
+        else:  # Too common to look at each use.
             for exchange in _EXCHANGES:
                 form = Form(company, symbol, Rank.TICKER, tagged=True, skip=len(exchange) + 1)
                 yield f" {exchange} {plain} ", form

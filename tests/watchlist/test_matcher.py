@@ -54,6 +54,8 @@ def test_how_the_news_writes_a_name(name, text, span):
         ("BLVX.AS", "BLVX.AS drops", True),
         ("ON", "Chipmaker (NASDAQ: ON) drops", True),
         ("ON", "Nasdaq on track, ON AIR", False),
+        ("SNOW", "Cloud firm (SNOW) drops", True),
+        ("SNOW", "SNOW: roads closed by snow", False),
         ("A", "$A drops", True),
         ("A", "A drop of $5", False),
         ("GDP", "GDP shrinks", False),

@@ -85,7 +85,7 @@ class Uses:
         near = np.array(self._near).reshape(len(sizes), -1)
         self.phrases = near[:, :4]
         shape = len(sizes), len(self.keys)
-        starts = np.arange(0, near.size + 1, near.shape[1], np.int32)
+        starts = np.arange(0, near.size + 1, near.shape[1], dtype=np.int32)
         self.near = csr_matrix((np.ones(near.size, np.float32), near.ravel(), starts), shape)
         weights = np.array([topic_weight(size) for size in range(sizes.max() + 1)], np.float32)
         starts = np.append(0, sizes.cumsum()).astype(np.int32)

@@ -47,7 +47,8 @@ class Learner:
     def judge(self) -> Judge:
         """With its tables, and not yet their weighing."""
         near = np.array(["_" in key for key in self._uses.keys])
-        return Judge(*map(self._table, (self._naming, self._weights * near, self._weights * ~near)))
+        table, weights = self._table, self._weights
+        return Judge(table(self._naming), table(weights * near), table(weights * ~near))
 
     def vocabulary(self, dictionary: set[str]) -> dict[str, Usage]:
         census, phrases, named = self._census, self._phrases(), self._by_word(self._named)
