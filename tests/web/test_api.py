@@ -87,6 +87,8 @@ def test_trends_split_by_language_and_source(web):
 def test_a_threshold_is_tried_and_then_saved(web):
     trial = web.get("thresholds/borix?value=-0.2").json()
     assert (trial["current"], len(trial["current_alerts"]), len(trial["tried_alerts"])) == (-0.5, 2, 3)
+    added = web.get("/thresholds/borix?value=-0.2").text.partition('id="added"')[2].partition("</section>")[0]
+    assert (added.count("<li>"), "Doubts over Borix" in added) == (1, True)
     web.put("thresholds/borix", json={"value": -0.2}).raise_for_status()
     assert web.get("thresholds/borix").json()["current_alerts"] == trial["tried_alerts"]
     assert web.put("thresholds/borix", json={"value": 0.5}).status_code == 422

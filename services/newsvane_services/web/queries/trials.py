@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from newsvane.alerts import Alert
+from newsvane.alerts import Alert, Decision
 from newsvane.config.entries import Company, Threshold
 from newsvane.records import encode
 from newsvane.store.alerts.write import MAX_MENTIONS
@@ -43,7 +43,11 @@ async def run_trial(backend: Backend, company: Company, tried: float | None) -> 
 
     # A story without bad news never alerts. The oldest mention stays, to show how long the history is.
     bad = {item.story for item in mentions if item.mention.company.label == "negative"}
-    relevant = [item for item in mentions if item.story in bad or item is mentions[-1]]
+    relevant = [
+        Decision(mention=item.mention, story=item.story, decision=item.decision, reason=item.reason)
+        for item in mentions
+        if item.story in bad or item is mentions[-1]
+    ]
     history = hash(encode(relevant))
 
     async def alerts_at(threshold: float) -> list[Alert]:
