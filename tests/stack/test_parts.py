@@ -1,5 +1,6 @@
 import re
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from newsvane.settings.load import ExactSettings
 from newsvane.settings.servers import without_secrets
 from newsvane.settings.web import WebSettings
 from newsvane_services.demo import news, texts
+from newsvane_services.demo.newsroom import Newsroom
 from newsvane_services.stack import install, plan
 from newsvane_services.stack.install import install_once
 from newsvane_services.stack.redis import LocalRedis
@@ -79,6 +81,18 @@ def test_the_demo_news_does_not_depend_on_when_it_is_polled(began, polls):
     assert sorted(pieces, key=str) == sorted(news.live(began, began - 1, began + 400), key=str)
     openings = {story[0].format(company) for story in texts.STORIES for company in texts.COMPANIES}
     assert [item.time - began for item in pieces if item.text in openings] == [0, 120, 240, 360]
+
+
+def test_each_start_of_the_demo_breaks_a_story_that_it_has_not_told(tmp_path):
+    openings = {story[0].format(company) for story in texts.STORIES for company in texts.COMPANIES}
+    told = {item.text for item in news.history(int(time.time()))}
+    for _ in range(3):
+        with Newsroom(tally=tmp_path / "tally") as newsroom:
+            newsroom.go_live()
+            (new,) = {title for title in openings - told if title in newsroom.answer("/feeds/ledger")[1]}
+            told.add(new)
+    old = {item.text for now in range(1_800_000_000, 1_801_000_000, 500_000) for item in news.history(now)}
+    assert not old & openings & {item.text for item in news.live(0, -1, 8000)}
 
 
 def test_help_lists_every_command_and_imports_nothing_slow(tmp_path):

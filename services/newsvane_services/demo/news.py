@@ -11,6 +11,9 @@ HISTORY_DAYS = 8
 _HISTORY_STEP, _REVIEW_STEP = 900, 4 * _HOUR
 _TRICKLE_STEP, _STORY_STEP, _LIVE_REVIEW_STEP = 5, 120, 60
 _FOLLOW_UPS = (0, 4, 8, 13, 19, 26)  # Seconds after the first outlet.
+# A story that was told before does not alert, so the past and the present share none.
+_OLD_STORIES = 10
+_LIVE_STORIES = len(texts.COMPANIES) * len(texts.STORIES) - _OLD_STORIES
 _MOODS: list[Mapping[str, tuple[str, ...]]] = [texts.GOOD, texts.PLAIN, texts.DIPS]
 
 
@@ -32,16 +35,20 @@ def history(now: int) -> Iterator[Item]:
             yield _everyday(moment)
     yield from map(_review, _moments(start, now, _REVIEW_STEP))
     for moment in _moments(start, calm, 20 * _HOUR):
-        yield from _story(moment, moment // (20 * _HOUR), slower=200)
+        yield from _story(moment, _LIVE_STORIES + moment // (20 * _HOUR) % _OLD_STORIES, slower=200)
 
 
-def live(began: int, after: int, now: int) -> Iterator[Item]:
-    """What is published after `after` and up to `now`, by a newsroom whose first story broke at `began`."""
+def live(began: int, after: int, now: int, first: int = 0) -> Iterator[Item]:
+    """What is published after `after` and up to `now`, if story number `first` broke at `began`."""
     yield from map(_everyday, _moments(after, now, _TRICKLE_STEP))
     yield from map(_review, _moments(after, now, _LIVE_REVIEW_STEP))
     for offset in _moments(max(-1, after - began - _STORY_STEP), now - began, _STORY_STEP):
-        story = _story(began + offset, began + offset // _STORY_STEP)
+        story = _story(began + offset, (first + offset // _STORY_STEP) % _LIVE_STORIES)
         yield from (item for item in story if after < item.time <= now)
+
+
+def stories_told(began: int, now: int) -> int:
+    return (now - began) // _STORY_STEP + 1
 
 
 def _moments(after: int, until: int, step: int) -> range:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Annotated, Self
 
 import msgspec
@@ -26,11 +27,14 @@ class _Posted(msgspec.Struct):
 class Newsroom(ThreadingHTTPServer):
     """GET /feeds/OUTLET, /reviews/LANGUAGE and /articles/ID. POST /headlines adds {"title", "outlet"}."""
 
-    def __init__(self, port: int = 0) -> None:
+    def __init__(self, port: int = 0, tally: Path | None = None) -> None:
+        """`tally` is a file whose length counts the stories told, so that a restart breaks a new one."""
         super().__init__(("127.0.0.1", port), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self._lock = threading.Lock()
         self._places = {place: deque[Item](maxlen=_KEPT) for place in [*texts.OUTLETS, *texts.REVIEWS]}
+        self._tally = tally
+        self._first = tally.stat().st_size if tally and tally.exists() else 0
         self._began: int | None = None
         self._until = int(time.time())
         for item in sorted(news.history(self._until)):
@@ -70,7 +74,11 @@ class Newsroom(ThreadingHTTPServer):
     def _current(self) -> dict[str, list[Item]]:
         with self._lock:
             if self._began is not None and (now := int(time.time())) > self._until:
-                for item in sorted(news.live(self._began, max(self._until, now - _CATCH_UP_SECONDS), now)):
+                after = max(self._until, now - _CATCH_UP_SECONDS)
+                if self._tally:
+                    with self._tally.open("ab") as file:
+                        file.truncate(self._first + news.stories_told(self._began, now))
+                for item in sorted(news.live(self._began, after, now, self._first)):
                     self._places[item.place].appendleft(item)
                 self._until = now
             return {place: list(items) for place, items in self._places.items()}

@@ -30,7 +30,7 @@ def open_newsroom(settings: Settings) -> Iterator[tuple[Newsroom, Settings]]:
     if settings.watchlist and not settings.watchlist.exists():
         rows = [("name", "group"), *texts.COMPANIES.items()]
         settings.watchlist.write_text("".join(f"{name},{group}\n" for name, group in rows), "utf-8")
-    with Newsroom(home_port(settings.home, 3)).serving() as newsroom:
+    with Newsroom(home_port(settings.home, 3), settings.home / "stories.tally").serving() as newsroom:
         feeds = [
             {"url": f"{newsroom.address}/feeds/{outlet}", "name": name, "publisher": name, "kind": "news"}
             for outlet, (name, _) in texts.OUTLETS.items()
