@@ -1,6 +1,6 @@
 """The review model against TF-IDF with a linear SVM, and the classic recipes, on the public review sets.
 
-    python benchmarks/reviews.py DATA [--model DIR] [--classic DIR] [--folds] [--teacher]
+    python -m benchmarks.reviews DATA [--model DIR] [--classic DIR] [--folds] [--teacher]
 
 DATA holds reviews/*.jsonl.gz. The output is the tables of docs/review-model.md.
 """

@@ -44,7 +44,7 @@ def test_a_trained_folder_is_evaluated_scored_and_served(settings, tmp_path):
     pytest.importorskip("torch")
     out, text = tmp_path / "model", "Snelle levering en een prima service."
     (trained,) = lines(
-        run_cli(settings, "train", REVIEWS, "--recipe", "cnn-lstm", "--epochs", 1, "--out", out)
+        run_cli(settings, "train", REVIEWS, "--recipe", "cnn-lstm", "--epochs", 1, "--out", out, timeout=600)
     )
     assert "not empty" in run_cli(settings, "train", REVIEWS, "--out", out, check=False).stderr
 
