@@ -1,18 +1,21 @@
-"""The model card's figures: `python benchmarks/accuracy.py DATA [--model DIR] [--split dev]`."""
+"""The model card's figures: `python -m benchmarks.accuracy DATA [--model DIR] [--split dev]`."""
 
 import argparse
+import json
 import random
+import subprocess
 import time
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from newsvane.model import LANGUAGES, Model
+from newsvane.model import LABELS, LANGUAGES, Model
 from newsvane_training.headlines.data import COMPANY_SETS, LABELS_FOLDER, Data, read
 from newsvane_training.headlines.measuring import MEASURED_SETS, figures, texts_and_spans
+from tests.support.commands import NEWSVANE
 
 OTHER = LANGUAGES.index("other")
 BATCH = 2048
@@ -58,14 +61,24 @@ def languages(model, data, split):
     }
 
 
-def homonyms(model, data):
-    rows = [row for row in read(data.folder / "homonyms.jsonl") if row["name"].lower() in row["text"].lower()]
-    starts = [row["text"].lower().index(row["name"].lower()) for row in rows]
-    spans = [(i, start, start + len(rows[i]["name"])) for i, start in enumerate(starts)]
-    answer = model.predict([row["text"] for row in rows], spans)
-    return {
-        "company or word, area under ROC": roc_auc_score([r["is_company"] for r in rows], answer.is_company)
-    }
+def through_the_command(model, folder):
+    """Tones and companies' labels as `newsvane score` prints them. It prints no harm for good news."""
+
+    def predict(texts, spans):
+        rows = [{"text": text, "entities": []} for text in texts]
+        for row, start, end in spans:
+            rows[row]["entities"].append({"start": start, "end": end})
+        command = [*NEWSVANE, "score", "-", *(["--model", folder] if folder else [])]
+        printed = subprocess.check_output(command, input="\n".join(map(json.dumps, rows)), text=True)
+        scored = [json.loads(line) for line in printed.split("\n") if line]
+
+        def probabilities(records):
+            return np.array([[r["probabilities"][label] for label in LABELS] for r in records]).reshape(-1, 3)
+
+        companies = probabilities(company for record in scored for company in record["companies"])
+        return replace(model.predict(texts, spans), tone=probabilities(scored), company=companies)
+
+    return predict
 
 
 def cpu(folder, data, count):
@@ -102,10 +115,11 @@ def main():
     model, data, split = Model.load(arguments.model), Data(arguments.data), arguments.split
     sets = (*MEASURED_SETS, "twitter_financial_news", *["financial_phrasebank"] * (split == "test"))
     results = (
-        figures(model.predict, {name: data.labelled(split, name) for name in sets})
+        figures(
+            through_the_command(model, arguments.model), {name: data.labelled(split, name) for name in sets}
+        )
         | robustness(model, data.labelled(split, *COMPANY_SETS))
         | languages(model, data, split)
-        | homonyms(model, data)
         | cpu(arguments.model, data, arguments.timed)
     )
     print(f"| {model.name} | {split} |\n|---|--:|")

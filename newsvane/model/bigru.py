@@ -20,7 +20,6 @@ HEADS = {
     "company": len(LABELS),
     "risk": len(RISKS),
     "gravity": len(GRAVITIES),
-    "is_company": 2,
 }
 _ENDS = np.cumsum(list(HEADS.values())).tolist()
 COLUMNS = {head: slice(end - HEADS[head], end) for head, end in zip(HEADS, _ENDS, strict=True)}
@@ -52,8 +51,8 @@ class Network:
         if not self._knows_companies:
             return Predictions.of_tone(tone, languages, spans)
         masked = logits[len(texts) :]
-        company, risk, gravity, is_company = (_softmax(masked[:, COLUMNS[head]]) for head in list(HEADS)[1:])
-        return Predictions(tone, languages, company, risk, gravity, is_company[:, 1])
+        company, risk, gravity = (_softmax(masked[:, COLUMNS[head]]) for head in list(HEADS)[1:])
+        return Predictions(tone, languages, company, risk, gravity)
 
 
 def _softmax(logits: Floats) -> Floats:

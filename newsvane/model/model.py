@@ -16,7 +16,7 @@ from newsvane.model.predictions import Predictions, Span
 
 # Each of these modules has a class `Network`, made from a `Folder`.
 ARCHITECTURES = {"bigru": "newsvane.model.bigru", "classic": "newsvane.model.classic"}
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w[\w\u0300-\u036f]*")
 _MOST_TRIED, _MOST_SHOWN = 200, 3
 
 

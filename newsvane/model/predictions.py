@@ -25,7 +25,6 @@ class Predictions:
     company: Floats
     risk: Floats
     gravity: Floats  # supposing that the news is bad for the company
-    is_company: Floats  # from the context alone
 
     @classmethod
     def of_tone(cls, tone: Floats, language: Ints, spans: Sequence[Span]) -> "Predictions":
@@ -40,5 +39,4 @@ class Predictions:
             company=tone[[span[0] for span in spans]],
             risk=always(RISKS, "reputation"),
             gravity=always(GRAVITIES, "material"),
-            is_company=np.full(len(spans), 0.5, np.float32),
         )

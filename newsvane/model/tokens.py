@@ -53,13 +53,13 @@ def _codes() -> Codes:
 
 @cache
 def _powers() -> Keys:
-    return np.cumprod(np.full(256, _BASE, np.uint64))
+    return np.full(256, _BASE, np.uint64).cumprod(dtype=np.uint64)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Every `range(start, start + length)`, end to end."""
     ends = lengths.cumsum()
-    places = (starts - ends + lengths).repeat(lengths)
+    places: Ints = (starts - ends + lengths).repeat(lengths)
     places += np.arange(len(places))
     return places
 

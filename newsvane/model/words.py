@@ -12,7 +12,7 @@ from newsvane.model.rows import MASK, PAD
 from newsvane.model.tokens import Keys, Tokens
 
 GATES = tuple(f"{way}_{gate}" for way in ("forward", "backward") for gate in ("reset", "update", "new"))
-CAPACITY = 1 << 16
+_GATE_BYTES = 72 * 2**20
 _SLOT_BITS = 21
 _RESERVED = 2  # PAD and MASK
 _CHUNK = 1024  # new words computed at once, to keep their n-grams in the processor's cache
@@ -27,14 +27,14 @@ def look_up(vocabulary: Keys, keys: Keys) -> Ints:
 class WordCache:
     """Gives each word a row in the tables of gates. When they are full, the later half is dropped."""
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], capacity: int = CAPACITY) -> None:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], capacity: int | None = None) -> None:
         self._vocabulary = arrays["vocabulary"]
         self._words, self._grams = arrays["words"], arrays["grams"]
         self._word_unit, self._gram_unit = arrays["units"]
         # In double precision, so that a word's gates do not depend on the words computed with it.
         self._weights = arrays["gate_weights"].astype(np.float64)
         self._biases, self._mask = arrays["gate_biases"], arrays["mask"]
-        self._capacity = capacity
+        self._capacity = capacity or _GATE_BYTES // (len(GATES) * self._weights.shape[2] * 4)
         self._empty(0)
 
     def _empty(self, needed: int) -> None:

@@ -50,9 +50,17 @@ def test_plain_news_is_read_right(model, pattern, lang, label, suffix):
     assert (LANGUAGES[answer.language[0]], LABELS[answer.company.argmax()]) == (lang, label)
 
 
-def test_one_headline_is_good_for_one_company_and_bad_for_another(model):
-    text = "Zorvex wins patent lawsuit against Kwelder"
-    answer = model.predict([text], [(0, 0, 6), (0, 35, 42)])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zorvex wins lawsuit against Kwelder",
+        "Kwelder verliest rechtszaak tegen Zorvex",
+        "Zorvex gagne son procès contre Kwelder",
+    ],
+)
+def test_one_headline_is_good_for_one_company_and_bad_for_another(model, text):
+    spans = [(0, text.index(name), text.index(name) + len(name)) for name in ("Zorvex", "Kwelder")]
+    answer = model.predict([text], spans)
     assert [LABELS[i] for i in answer.company.argmax(1)] == ["positive", "negative"]
 
 
@@ -62,11 +70,6 @@ def test_risk_and_gravity(model):
     assert (RISKS[minor.risk.argmax()], GRAVITIES[minor.gravity.argmax()]) == ("financial", "minor")
 
 
-def test_context_tells_a_company_from_a_word(model):
-    assert about(model, "{} shares fall after profit warning", "Shell").is_company[0] > 0.5
-    assert about(model, "Boy finds a rare {} on the beach", "shell").is_company[0] < 0.5
-
-
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     st.sampled_from([pattern for pattern, _, _ in NEWS] + ["Probe into {}: we did no wrong, {} says"]),
@@ -74,7 +77,7 @@ def test_context_tells_a_company_from_a_word(model):
 )
 def test_the_name_has_no_say_in_its_own_scores(model, pattern, name):
     one, other = about(model, pattern), about(model, pattern, name)
-    for field in ("company", "risk", "gravity", "is_company"):
+    for field in ("company", "risk", "gravity"):
         assert np.array_equal(getattr(one, field), getattr(other, field))
 
 

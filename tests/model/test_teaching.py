@@ -10,6 +10,7 @@ from transformers import XLMRobertaConfig, XLMRobertaModel
 
 from newsvane.errors import NewsvaneError
 from newsvane_training.headlines import data, examples, lessons, voting
+from newsvane_training.headlines.contests import contests
 from newsvane_training.headlines.measuring import calibration_error
 
 
@@ -69,6 +70,16 @@ def test_names_are_known_companies_or_else_stand_where_one_could():
         ["Zorvex"],
         ["Kwelder Molm"],
     ]
+
+
+def test_contests_give_each_company_its_own_label():
+    rows = contests(["Zorvex", "Kwelder & Molm"], 3, random.Random(0))
+    assert len(rows) > 100
+    for found in rows:
+        assert not set("@()|") & set(found["text"])
+        one, other = found["entities"]
+        assert one["label"] != other["label"] and "negative" in (one["label"], other["label"])
+        assert {found["text"][e["start"] : e["end"]] for e in (one, other)} <= {"Zorvex", "Kwelder & Molm"}
 
 
 def test_the_vote_follows_the_voter_who_is_right():

@@ -1,7 +1,8 @@
 """Train one of the network recipes on labelled rows, into a model folder."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -51,15 +52,20 @@ def example_of(row: Labelled, weight: float = 1.0) -> Example:
     return Example(row.text, targets, row.span, weight)
 
 
-def settle_torch() -> None:
+@contextmanager
+def settled_torch() -> Iterator[None]:
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)  # A recurrent step is too small to share, and a seed then gives one model.
     torch.set_flush_denormal(True)  # Gradients that fade over a long text are otherwise very slow.
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)  # It is the processor's setting, and holds for all other code too.
 
 
+@settled_torch()
 def train(job: Job, parts: Split, on_epoch: Callable[[Epoch], None] | None = None) -> str:
     """Goes on from the folder's checkpoint if it has one. Returns the model's name."""
-    settle_torch()
     labels = [label for label in LABELS if any(row.label == label for row in parts.train)]
     if len(labels) < 2 and job.start is None:
         raise NewsvaneError(f"Every training row is {labels[0]}. A new model needs at least two labels.")

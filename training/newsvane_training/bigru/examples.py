@@ -19,8 +19,8 @@ from newsvane.model.words import look_up
 class Example:
     """A text, or a span of it, with what some heads should answer.
 
-    `targets` maps a head to probabilities: "tone" without a span; "company", "risk", "gravity" and
-    "is_company" with one. Probabilities that add up to less than 1 count for that much less.
+    `targets` maps a head to probabilities: "tone" without a span; "company", "risk" and "gravity"
+    with one. Probabilities that add up to less than 1 count for that much less.
     """
 
     text: str

@@ -67,7 +67,7 @@ def input_gates(network: Network) -> tuple[Floats, Floats]:
 
 def _cell(way: str, gru: nn.GRU) -> onnx.GraphProto:
     op, parts = Graph(way), gru.state_dict()
-    state, word = f"{way}_state", f"{way}_word"
+    state, peak, word = f"{way}_state", f"{way}_peak", f"{way}_word"
     to_reset, to_update, to_new = (op.constant(w.T) for w in _by_gate(parts["weight_hh_l0"]))
     reset = op("Sigmoid", op("Gemm", state, to_reset, op("Gather", f"{way}_reset", word)))
     update = op("Sigmoid", op("Gemm", state, to_update, op("Gather", f"{way}_update", word)))
@@ -75,8 +75,9 @@ def _cell(way: str, gru: nn.GRU) -> onnx.GraphProto:
     new = op("Tanh", op("Add", op("Mul", reset, recalled), op("Gather", f"{way}_new", word)))
     after = op("Add", op("Mul", op("Sub", new, state), update), state)
     shape = ("rows", gru.hidden_size)
-    inputs = [floats(state, *shape), ints(word, "rows")]
-    outputs = [floats(after, *shape), floats(op("Identity", after), *shape)]
+    inputs = [floats(state, *shape), floats(peak, *shape), ints(word, "rows")]
+    # Padding repeats a state or gives zeros, so a maximum that starts at 0 does not see it.
+    outputs = [floats(name, *shape) for name in (after, op("Max", peak, after), op("Identity", after))]
     return helper.make_graph(op.nodes, way, inputs, outputs, op.constants)
 
 
@@ -100,19 +101,17 @@ def to_onnx(network: Network) -> bytes:
     zeros = op("ConstantOfShape", shape)
     read = []
     for back, (way, gru) in enumerate((("forward", network.forwards), ("backward", network.backwards))):
-        last, states = f"{way}_last", f"{way}_states"
+        last, highest, states = f"{way}_last", f"{way}_highest", f"{way}_states"
         scan = helper.make_node(
             "Scan",
-            [zeros, "words"],
-            [last, states],
+            [zeros, zeros, "words"],
+            [last, highest, states],
             body=_cell(way, gru),
             num_scan_inputs=1,
             scan_input_directions=[back],
             scan_output_directions=[back],
         )
         op.nodes.append(scan)
-        # Padding repeats a state or gives zeros, so a maximum that is at least 0 does not see it.
-        highest = op("Relu", op("ReduceMax", states, axes=[0], keepdims=0))
         if network.shape.summed:
             third = _summed(op, states)
         else:

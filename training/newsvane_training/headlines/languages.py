@@ -82,9 +82,9 @@ def train(headlines: Sequence[Row], names: Sequence[str], seed: int = 0) -> NDAr
         gradient = spelled.T @ (batch.T @ (odds / odds.sum(1, keepdims=True) - truth[start : start + 4096]))
         squares += gradient**2
         table -= 2 * pace * gradient / np.sqrt(squares + 0.5)
-    # One word in another script settles it in training, so short ones, as in Korean, learn too little.
-    short, sizes = tokenise(["字" * size for size in range(2, 5)]).features(np.arange(3))
-    table[short[sizes.cumsum() - sizes] % ROWS, _OTHER] += 2
+    # Training soon gets other scripts right, and stops short of the clear evidence that "other" needs.
+    runs, sizes = tokenise(["字" * size for size in range(2, 12)]).features(np.arange(10))
+    table[runs[sizes.cumsum() - sizes] % ROWS, _OTHER] += 2
     quantised: NDArray[np.int8] = (table * UNIT).round().clip(-127, 127).astype(np.int8)
     return quantised
 

@@ -126,7 +126,7 @@ def recombined(rows: Sequence[Row], others: Sequence[Row], count: int, rng: rand
             name = rng.choice(names)
             found.append({"start": len(text), "end": len(text) + len(name)})
             text += name + part
-        if found:
+        if found or not entities(rows[index]):
             made[pattern] = {"text": text, "lang": rows[index]["lang"], "entities": found}
         if len(made) == count:
             break

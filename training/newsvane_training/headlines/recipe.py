@@ -4,8 +4,9 @@ import json
 import logging
 import random
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from newsvane_training.bigru import Network, Schedule, Shape, export, vocabulary
 from newsvane_training.headlines import lessons, student, teacher, voting
 from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, read
 from newsvane_training.headlines.measuring import MEASURED_SETS
-from newsvane_training.headlines.vectors import word_vectors
+from newsvane_training.headlines.vectors import principal, word_vectors
 
-WORDS, WORDS_READ = 120_000, 80_000
+WORDS, WORDS_READ, WORDS_TAUGHT = 120_000, 80_000, 60_000
 SHAPE = Shape(width=32, grams=1 << 17, dense=128)
-SCHEDULE = Schedule(epochs=3, batch=256)
-REAL = {"nl": 36_000, "fr": 30_000, "en": 40_000}
-RECOMBINED = 28_000  # in each language
+SCHEDULE = Schedule(epochs=7, batch=256, rate=3e-3, table_rate=0.6, damping=0.1, patience=7)
+# For each language, real headlines and recombined ones. The student lags its teacher most in Dutch.
+LESSONS = {"nl": (56_000, 78_000), "fr": (30_000, 28_000), "en": (40_000, 28_000)}
+ECONOMY_LESSONS = 20_000
 PART = 5_000
 log = logging.getLogger(__name__)
 
@@ -32,17 +34,28 @@ def _kept(path: Path, make: Callable[[], list[Row]]) -> list[Row]:
     return read(path)
 
 
-def new_network(data: Data, work: Path, shape: Shape) -> Network:
-    path = work / "vectors.npz"
+def _kept_arrays(path: Path, make: Callable[[], dict[str, Any]]) -> Any:
     if not path.exists():
         log.info("making %s", path)
+        np.savez(path.with_name("part.npz"), **make())
+        path.with_name("part.npz").replace(path)
+    return np.load(path)
+
+
+def new_network(data: Data, work: Path, taught_by: Callable[[], voting.FastTeacher]) -> Network:
+    """Each word starts from a sentence encoder's vectors for it, and from the teacher's reading of it."""
+
+    def encoded() -> dict[str, Any]:
         labelled = data.labelled("train", *MEASURED_SETS, "invented", "twitter_financial_news")
         dutch = [row for row in data.unlabelled if row["lang"] == "nl"]  # the scarcest, so counted twice
         words = vocabulary_of([row["text"] for row in labelled * 3 + data.unlabelled + dutch], WORDS)
-        np.savez(work / "part.npz", words=words, vectors=word_vectors(words, WORDS_READ))
-        (work / "part.npz").replace(path)
-    saved = np.load(path)
-    return Network.new(saved["words"].tolist(), shape, saved["vectors"])
+        return {"words": words, "vectors": word_vectors(words, WORDS_READ)}
+
+    saved = _kept_arrays(work / "vectors.npz", encoded)
+    words = saved["words"].tolist()
+    read = _kept_arrays(work / "readings.npz", lambda: {"states": taught_by().readings(words[:WORDS_TAUGHT])})
+    readings = np.pad(principal(read["states"], 48), ((0, len(words) - len(read["states"])), (0, 0)))
+    return Network.new(words, SHAPE, np.concatenate([saved["vectors"], readings], axis=1))
 
 
 def choose_lessons(data: Data) -> list[Row]:
@@ -52,22 +65,23 @@ def choose_lessons(data: Data) -> list[Row]:
     names = lessons.Names(labelled.companies, [*known, *(row["text"] for row in data.unlabelled)])
     named = [r for r in data.labelled("train", *COMPANY_SETS, "sentfin") + data.added() if r["entities"]]
     chosen = []
-    for language, count in REAL.items():
+    for language, (count, recombined) in LESSONS.items():
         like = [r for r in named + data.labelled("train", "ecosent") if r["lang"] == language]
         free = [r for r in data.unlabelled if r["lang"] == language and r["text"] not in known]
         alike = lessons.most_alike([r for r in free if len(r["text"]) < 120], like, count, rng)
         chosen += (marked := names.mark(alike))
         own = [r for r in named if r["lang"] == language]
-        chosen += lessons.recombined(own, marked[: len(own)], RECOMBINED, rng)
+        chosen += lessons.recombined(own, marked[: len(own)], recombined, rng)
+    chosen += lessons.recombined(data.labelled("train", "ecosent"), [], ECONOMY_LESSONS, rng)
     return rng.sample(chosen, len(chosen))
 
 
-def teach(data: Data, work: Path) -> list[Row]:
+def teach(data: Data, work: Path, taught_by: Callable[[], voting.FastTeacher]) -> list[Row]:
     rows = _kept(work / "lessons.jsonl", lambda: choose_lessons(data))
     parts = {work / f"taught-{at:06}.jsonl": rows[at : at + PART] for at in range(0, len(rows), PART)}
     if missing := [path for path in parts if not path.exists()]:
         voters = (
-            voting.FastTeacher(teacher.fine_tune(teacher.passes_of(data), work / "teacher.pt")),
+            taught_by(),
             voting.Linears(data.labelled("train", *MEASURED_SETS, "invented") + data.added()),
         )
         dev = data.labelled("dev", *MEASURED_SETS)
@@ -80,11 +94,16 @@ def teach(data: Data, work: Path) -> list[Row]:
 
 
 def reproduce(data: Path, out: Path, work: Path) -> str:
-    """Write the model to `out`, and return its name. It takes about two hours on one core."""
+    """Write the model to `out`, and return its name. It takes about two hours on one core with bfloat16."""
     sets = Data(data)
     made = student.Labelled.of(sets)
     work.mkdir(parents=True, exist_ok=True)
-    taught = teach(sets, work)
-    network = new_network(sets, work, SHAPE)
-    student.train(network, student.examples(made, taught, 2), SCHEDULE, sets)
+
+    @cache
+    def taught_by() -> voting.FastTeacher:
+        return voting.FastTeacher(teacher.fine_tune(teacher.passes_of(sets), work / "teacher.pt"))
+
+    taught = teach(sets, work, taught_by)
+    network = new_network(sets, work, taught_by)
+    student.train(network, student.examples(made, taught), SCHEDULE, sets)
     return export(network, out)

@@ -12,9 +12,11 @@ from sklearn.metrics import f1_score
 from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
 from newsvane_training.bigru.fitting import logits_of
+from newsvane_training.headlines.contests import contests
 from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
 from newsvane_training.headlines.examples import as_taught, examples_of, varied
 
+CONTESTS = 120  # from each pattern
 log = logging.getLogger(__name__)
 
 
@@ -33,16 +35,12 @@ class Labelled:
         return sorted({row["text"][e["start"] : e["end"]] for row in self.companies for e in row["entities"]})
 
 
-def examples(labelled: Labelled, taught: Sequence[Row], copies: int, seed: int = 0) -> list[Example]:
-    """Each taught row once, and each labelled row in so many variations."""
-    rng, names = random.Random(seed), labelled.names()
-    made: list[Example] = []
-    for copy in range(copies):
-        for row in map(as_taught, labelled.companies + labelled.others):
-            made += examples_of(varied(row, names, rng) if copy else row)
-    for row in taught:
-        made += examples_of(varied(row, names, rng))
-    return made
+def examples(labelled: Labelled, taught: Sequence[Row]) -> list[Example]:
+    """Each labelled row as it is, and each taught row in a variation."""
+    rng, names = random.Random(0), labelled.names()
+    rows = [as_taught(row) for row in labelled.companies + labelled.others + contests(names, CONTESTS, rng)]
+    rows += [varied(row, names, rng) for row in taught]
+    return [example for row in rows for example in examples_of(row)]
 
 
 def train(network: Network, made: Sequence[Example], schedule: Schedule, data: Data) -> None:

@@ -72,7 +72,7 @@ def _batches(lengths: Sequence[int], rng: random.Random) -> Iterator[list[int]]:
 
 def _loss(tone: Tensor, company: Tensor, rows: Sequence[Row]) -> Tensor:
     truth = Truth.of(rows)
-    label, risk, gravity = company.split(MASK_HEADS, 1)
+    label, risk, gravity = torch.split(company, MASK_HEADS, 1)
     heads = (
         (0.6, tone, truth.tone),
         (1, label, truth.company),
@@ -110,8 +110,9 @@ def fine_tune(passes: Sequence[Sequence[Row]], checkpoint: Path, seed: int = 0) 
         for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
             group["lr"] = rate * share
         with quickest_floats():
-            loss = _loss(*teacher(teacher.pad(encoded)), rows)
-        loss.backward()
+            tone, company = teacher(teacher.pad(encoded))
+            loss = _loss(tone, company, rows)
+        torch.autograd.backward(loss)
         optimiser.step()
         optimiser.zero_grad()
         losses.append(loss.item())

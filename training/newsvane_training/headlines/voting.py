@@ -84,12 +84,13 @@ class FastTeacher:
 
     @torch.no_grad()
     def opinion(self, rows: Sequence[Row]) -> Opinion:
-        tones, named = np.zeros((len(rows), 3), np.float32), {}
+        tones = np.zeros((len(rows), 3), np.float32)
+        named: dict[int, Tensor] = {}
         for group, ids, states in self._states(rows):
             tone, company = self._teacher.read(ids, states)
             tones[group] = tone.numpy()
-            named |= zip(group, company.split([len(entities(rows[i])) for i in group]), strict=True)
-        parts = torch.cat([named[i] for i in range(len(rows))]).split(MASK_HEADS, 1)
+            named |= zip(group, torch.split(company, [len(entities(rows[i])) for i in group]), strict=True)
+        parts = torch.split(torch.cat([named[i] for i in range(len(rows))]), MASK_HEADS, 1)
         return dict(zip(HEADS, (tones, *(part.numpy() for part in parts)), strict=True))
 
 

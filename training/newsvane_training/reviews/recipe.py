@@ -21,7 +21,7 @@ from newsvane_training.outputs import CHECKPOINT
 from newsvane_training.reviews import lessons
 from newsvane_training.reviews.sets import public_sets
 from newsvane_training.reviews.words import Words, known_words
-from newsvane_training.training import example_of, settle_torch
+from newsvane_training.training import example_of, settled_torch
 
 SHAPE = Shape(summed=True)
 SCHEDULE = Schedule(epochs=2, batch=96)
@@ -58,9 +58,9 @@ def _place_neutral(network: Network, sets: Sequence[Split]) -> None:
     network.heads.bias[COLUMNS["tone"].start + neutral] += shifts[np.sum(leads, 0).argmax()]
 
 
+@settled_torch()
 def reproduce(data: Path, out: Path, work: Path) -> str:
     """Write the model to `out`, and return its name."""
-    settle_torch()
     sets = public_sets(data)
     work.mkdir(parents=True, exist_ok=True)
     log.info("reading each word with two transformers")
