@@ -10,9 +10,12 @@ from kafka.admin import KafkaAdminClient, OffsetSpec
 from kafka.errors import (
     CoordinatorLoadInProgressError,
     CoordinatorNotAvailableError,
+    LeaderNotAvailableError,
     NoError,
     NotCoordinatorError,
+    NotLeaderForPartitionError,
     TopicAlreadyExistsError,
+    UnknownTopicOrPartitionError,
     for_code,
 )
 
@@ -23,6 +26,10 @@ from newsvane.settings.servers import Topic
 
 DAY_MS = 86_400_000
 Answer = TypeVar("Answer")
+_NOT_YET = (
+    *(CoordinatorNotAvailableError, CoordinatorLoadInProgressError, NotCoordinatorError),
+    *(LeaderNotAvailableError, NotLeaderForPartitionError, UnknownTopicOrPartitionError),
+)
 
 
 class Layout(NamedTuple):
@@ -96,27 +103,34 @@ def ensure_topics(settings: Settings) -> None:
                 f"Kafka refused to create {', '.join(refused)}. `newsvane topics` prints what to ask for."
             )
         admin.wait_for_topics(list(wanted), timeout_ms=30_000)
+        # A broker announces new partitions before it has made their logs, and refuses writes until then.
+        newest = dict.fromkeys(_places(admin, list(wanted)), OffsetSpec.LATEST)
+        ask_patiently(lambda: admin.list_partition_offsets(newest), seconds=60)
 
 
-def ask_coordinator(question: Callable[[], Answer]) -> Answer:
-    """A new cluster makes its group coordinator when it is first asked for one, which takes a moment."""
-    for _ in range(25):
-        with suppress(CoordinatorNotAvailableError, CoordinatorLoadInProgressError, NotCoordinatorError):
+def ask_patiently(question: Callable[[], Answer], seconds: int = 5) -> Answer:
+    """A new cluster makes its group coordinator, or a new partition its leader, in a moment."""
+    for _ in range(5 * seconds):
+        with suppress(*_NOT_YET):
             return question()
         time.sleep(0.2)
     return question()
 
 
-def group_lag(admin: KafkaAdminClient, group: str, topics: Sequence[str]) -> int:
-    """How many records of these topics the group has yet to finish."""
-    places = [
+def _places(admin: KafkaAdminClient, topics: Sequence[str]) -> list[TopicPartition]:
+    return [
         TopicPartition(topic["name"], partition["partition_index"])
         for topic in admin.describe_topics(list(topics))
         for partition in topic["partitions"]
     ]
+
+
+def group_lag(admin: KafkaAdminClient, group: str, topics: Sequence[str]) -> int:
+    """How many records of these topics the group has yet to finish."""
+    places = _places(admin, topics)
     if not places:
         return 0
-    done = ask_coordinator(lambda: admin.list_group_offsets(group)).get(group, {})
+    done = ask_patiently(lambda: admin.list_group_offsets(group)).get(group, {})
     first = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.EARLIEST))
     end = admin.list_partition_offsets(dict.fromkeys(places, OffsetSpec.LATEST))
     return sum(

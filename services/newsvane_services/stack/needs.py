@@ -8,7 +8,7 @@ from kafka.admin import ConfigResource, ConfigResourceType, KafkaAdminClient
 from kafka.errors import GroupAuthorizationFailedError, TopicAuthorizationFailedError
 from msgspec import Struct
 
-from newsvane.kafka.topics import DAY_MS, LAYOUTS, admin_client, ask_coordinator, topic_options
+from newsvane.kafka.topics import DAY_MS, LAYOUTS, admin_client, ask_patiently, topic_options
 from newsvane.settings import Settings
 
 _SERVER = '--bootstrap-server "$SERVER" "$@"'
@@ -91,7 +91,7 @@ def topic_problems(need: Need, found: Mapping[str, Any], configs: Mapping[str, s
 
 def _group_problems(admin: KafkaAdminClient, need: Need) -> list[str]:
     try:
-        return list(_denied(need, ask_coordinator(lambda: admin.describe_groups([need.name]))[need.name]))
+        return list(_denied(need, ask_patiently(lambda: admin.describe_groups([need.name]))[need.name]))
     except GroupAuthorizationFailedError:
         return [f"{', '.join(need.operations)} denied to this group"]
 
