@@ -3,6 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := pyproject.toml constraints.txt
 
+# Without cached bytecode, every process that a test starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint chaos manifests bench pins
 
 run: .venv/.has-runtime

@@ -67,7 +67,6 @@ def without_servers(corpus, folder, count):
         files[size] = folder / f"{size}.jsonl"
         files[size].write_bytes(b"".join(encode(headline) + b"\n" for headline in headlines[:size]))
     home = folder / "home"
-    show("`newsvane --help`", home, "--help")
     show("`score`, one row, no watchlist", home, "score", files[1])
     for size, file in files.items():
         show(f"`score`, {size:,} rows", home, "score", file, "--watchlist", watchlist, rows=size)
@@ -102,15 +101,6 @@ def with_servers(arena, files, titles):
                 row(f"`POST score`, {rows:,} rows", timed(post, 50), rows)
 
 
-def demo(folder):
-    for name in ("a new home", "the same home again"):
-        started = time.perf_counter()
-        with start_role(folder / "demo", "up", "--demo") as up:
-            eventually(lambda up=up: "http://" in up.output)
-            row(f"`up --demo` to its address, {name}", time.perf_counter() - started)
-            up.stop()
-
-
 def main():
     parser = argparse.ArgumentParser(description="Times each interface on a small and a large input.")
     parser.add_argument("--data", type=Path, help="the data folder; without it, the headlines are generated")
@@ -120,7 +110,6 @@ def main():
     print("| Interface | Time | Rows a second | Most MB |\n|---|--:|--:|--:|")
     with Arena(Corpus(options.data)) as arena:
         with_servers(arena, *without_servers(arena.corpus, arena.folder, options.rows))
-        demo(arena.folder)
 
 
 main()

@@ -119,7 +119,7 @@ class Mention(Article, kw_only=True):
 
 
 class Dead(Struct, kw_only=True):
-    """An input that could not be scored. `value` holds its bytes (base64 in JSON), `size` their full count."""
+    """An input that could not be scored. `value` holds its bytes (base64 in JSON), `size` their count."""
 
     schema: int = SCHEMA
     reason: str

@@ -97,7 +97,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
                     async with self._in_flight:
                         if self._owned and not self._stopping:
                             job = _Job(records, asyncio.get_running_loop().create_future())
-                            await self._channel.send(value=job)  # type: ignore[arg-type]
+                            await self._channel.send(value=job)
                             await job.done
         finally:
             self._owned = False

@@ -12,12 +12,14 @@ from tests.chaos.run import Plan, run_chaos
 
 FAULTS = ["kill"] * 20 + ["terminate", "kill_alerter"] * 3
 FAULTS += ["freeze", "restart_broker", "kill_redis", "empty_redis", "watch_another"]
-PARTS = ["faults", "three-brokers", "commit-before-produce", "no-rev-guard"]
+PARTS = ["faults", "recovery", "three-brokers", "commit-before-produce", "no-rev-guard"]
 
 
 def plan_of(part, seed, headlines, folder):
     if part == "faults":
         return Plan(headlines, FAULTS, seed, kafka={"max_partitions": 24})
+    if part == "recovery":  # Without a backlog or other faults, which would be timed too.
+        return Plan(8000, ["kill", "terminate"] * 4, seed, kafka={"max_partitions": 24})
     if part == "three-brokers":
         kafka = {"max_partitions": 6, "replication": 3, "min_insync": 2}
         return Plan(headlines // 10, ["lose_broker", "kill", "terminate"], seed, brokers=3, kafka=kafka)
@@ -46,7 +48,7 @@ def main():
         for failure in failures:
             print(f"  the check found: {failure}")
         for fault, seconds in chaos.recoveries.items():
-            if seconds and part == "faults":
+            if part == "recovery":
                 print(f"  from {fault} to no lag: {min(seconds):.1f} to {max(seconds):.1f} s")
     return 0 if good else 1
 

@@ -14,7 +14,7 @@ from tests.support.dashboard import Web
 from tests.support.demo import Demo
 
 UNNAMED = re.compile(r"- (?:link|button|textbox|searchbox|combobox|slider)(?::.*)?$", re.M)
-HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
+HOSTILE = '<img src=x onerror="document.title=1"><script async>document.title=1</script >'
 PAGES = [
     "/",
     "/alerts",
