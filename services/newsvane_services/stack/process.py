@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -84,14 +85,13 @@ _handed_out: set[int] = set()
 
 def free_port(*preferred: int | None, host: str = "127.0.0.1") -> int:
     """The first free one of the preferred ports, else any that this process has not chosen before."""
-    for port in filter(None, preferred):
+    # Below the range that the system hands out, where another socket could take it before its server starts.
+    others = {10_000 + secrets.randbelow(10_000) for _ in range(50)} - _handed_out
+    for port in (*filter(None, preferred), *others):
         with suppress(OSError):
             _handed_out.add(bind(host, port))
             return port
-    while (port := bind(host, 0)) in _handed_out:
-        pass
-    _handed_out.add(port)
-    return port
+    return bind(host, 0)
 
 
 def bind(host: str, port: int) -> int:
