@@ -64,6 +64,19 @@ def test_one_headline_is_good_for_one_company_and_bad_for_another(model, text):
     assert [LABELS[i] for i in answer.company.argmax(1)] == ["positive", "negative"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "gravity"),
+    [
+        ("{} shares slip 0.13%", "minor"),
+        ("Aandeel {} daalt 1 procent", "minor"),
+        ("L'action {} cède 0,4 %", "minor"),
+        ("{} shares plunge 25%", "material"),
+    ],
+)
+def test_only_a_sharp_fall_of_the_shares_is_worth_an_alert(model, pattern, gravity):
+    assert GRAVITIES[about(model, pattern).gravity.argmax()] == gravity
+
+
 def test_risk_and_gravity(model):
     grave, minor = about(model, "{} files for bankruptcy"), about(model, "Analyst trims price target on {}")
     assert (RISKS[grave.risk.argmax()], GRAVITIES[grave.gravity.argmax()]) == ("insolvency", "grave")

@@ -10,8 +10,8 @@ from transformers import XLMRobertaConfig, XLMRobertaModel
 
 from newsvane.errors import NewsvaneError
 from newsvane_training.headlines import data, examples, lessons, voting
-from newsvane_training.headlines.contests import contests
 from newsvane_training.headlines.measuring import calibration_error
+from newsvane_training.headlines.patterns import drawn_from
 
 
 def row(pattern, label):
@@ -73,7 +73,7 @@ def test_names_are_known_companies_or_else_stand_where_one_could():
 
 
 def test_contests_give_each_company_its_own_label():
-    rows = contests(["Zorvex", "Kwelder & Molm"], 3, random.Random(0))
+    rows = drawn_from("contests.txt", ["Zorvex", "Kwelder & Molm"], 3, random.Random(0))
     assert len(rows) > 100
     for found in rows:
         assert not set("@()|") & set(found["text"])

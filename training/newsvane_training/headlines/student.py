@@ -12,11 +12,11 @@ from sklearn.metrics import f1_score
 from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
 from newsvane_training.bigru.fitting import logits_of
-from newsvane_training.headlines.contests import contests
 from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
 from newsvane_training.headlines.examples import as_taught, examples_of, varied
+from newsvane_training.headlines.patterns import drawn_from
 
-CONTESTS = 120  # from each pattern
+PATTERNS = {"contests.txt": 120, "share_moves.txt": 200}  # rows from each pattern
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +38,8 @@ class Labelled:
 def examples(labelled: Labelled, taught: Sequence[Row]) -> list[Example]:
     """Each labelled row as it is, and each taught row in a variation."""
     rng, names = random.Random(0), labelled.names()
-    rows = [as_taught(row) for row in labelled.companies + labelled.others + contests(names, CONTESTS, rng)]
+    invented = [row for file, each in PATTERNS.items() for row in drawn_from(file, names, each, rng)]
+    rows = [as_taught(row) for row in labelled.companies + labelled.others + invented]
     rows += [varied(row, names, rng) for row in taught]
     return [example for row in rows for example in examples_of(row)]
 

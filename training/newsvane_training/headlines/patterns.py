@@ -1,4 +1,4 @@
-"""Headlines in which one company's gain is another's loss. Real data has too few to learn who is who."""
+"""Invented headlines where real ones are too few: who wins from whom, and how small a share's move is."""
 
 import random
 import re
@@ -10,11 +10,11 @@ _CHOICE, _COMPANY = re.compile(r"\(([^()]*)\)"), re.compile(r"@([-+0])")
 _LABELS = {"-": "negative", "0": "neutral", "+": "positive"}
 
 
-def contests(names: Sequence[str], each: int, rng: random.Random) -> list[Row]:
-    """So many labelled rows from each pattern of `contests.txt`."""
+def drawn_from(file: str, names: Sequence[str], each: int, rng: random.Random) -> list[Row]:
+    """So many labelled rows from each pattern of a file."""
     rows: list[Row] = []
     harm: Row = {}
-    for line in (LABELS_FOLDER / "contests.txt").read_text(encoding="utf-8").splitlines():
+    for line in (LABELS_FOLDER / file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             harm = dict(zip(("risk", "gravity"), line.strip("[]").split(), strict=True))
         elif line and not line.startswith("#"):
