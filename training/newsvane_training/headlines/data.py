@@ -26,6 +26,14 @@ def entities(row: Row) -> list[Row]:
     return sorted(row.get("entities", ()), key=lambda entity: entity["start"])
 
 
+def masked(row: Row, mask: str) -> str:
+    """A row's text, with `mask` in place of each name."""
+    text: str = row["text"]
+    for entity in reversed(entities(row)):
+        text = text[: entity["start"]] + mask + text[entity["end"] :]
+    return text
+
+
 def _short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 

@@ -36,18 +36,16 @@ def as_taught(row: Row) -> Row:
     return {"text": row["text"], "entities": found, **tone}
 
 
-def examples_of(row: Row, weight: float = 1.0) -> Iterator[Example]:
+def examples_of(row: Row) -> Iterator[Example]:
     """A taught row's examples: one for its tone, and one for each name."""
     if "tone" in row:
-        yield Example(row["text"], {"tone": _times(_TONE, row["tone"])}, None, weight)
+        yield Example(row["text"], {"tone": _times(_TONE, row["tone"])})
     for entity in row["entities"]:
-        if "company" not in entity:
-            continue
         targets = {"company": entity["company"]}
         for head, share in (("risk", _RISK), ("gravity", _GRAVITY)):
             if head in entity:
                 targets[head] = _times(share * entity["company"][0], entity[head])
-        yield Example(row["text"], targets, (entity["start"], entity["end"]), weight)
+        yield Example(row["text"], targets, (entity["start"], entity["end"]))
 
 
 def varied(row: Row, names: Sequence[str], rng: random.Random) -> Row:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction import FeatureHasher
 
-from newsvane_training.headlines.data import Row, entities
+from newsvane_training.headlines.data import Row, entities, masked
 from newsvane_training.headlines.linear import Linear, features
 
 _WORD = re.compile(r"[^\W_][\w&+]*")
@@ -103,10 +103,7 @@ def recombined(rows: Sequence[Row], others: Sequence[Row], count: int, rng: rand
     """
     sentences, places = [], defaultdict(list)
     for row in (*rows, *others):
-        text = row["text"]
-        for entity in reversed(entities(row)):
-            text = text[: entity["start"]] + _NAME + text[entity["end"] :]
-        sentences.append(words := text.split())
+        sentences.append(words := masked(row, _NAME).split())
         for at, word in enumerate(words[1:-1], 1):
             places[word].append((words, at))
     names = [row["text"][e["start"] : e["end"]] for row in rows for e in entities(row)]

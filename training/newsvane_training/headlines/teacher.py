@@ -14,7 +14,7 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from newsvane.model import GRAVITIES, LABELS, RISKS
-from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, entities
+from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, entities, masked
 from newsvane_training.headlines.measuring import Truth
 from newsvane_training.precision import quickest_floats
 
@@ -40,10 +40,7 @@ class Teacher(nn.Module):
         self.company = nn.Linear(2 * width, sum(MASK_HEADS))
 
     def encode(self, row: Row) -> list[int]:
-        text = row["text"]
-        for entity in reversed(entities(row)):
-            text = text[: entity["start"]] + self.tokenizer.mask_token + text[entity["end"] :]
-        return list(self.tokenizer(text)["input_ids"])
+        return list(self.tokenizer(masked(row, self.tokenizer.mask_token))["input_ids"])
 
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of each row's tone, and of each mask in reading order."""
