@@ -48,21 +48,22 @@ _LAYOUT = _pack(
 
 def count_command(store: Store, kind: Kind, records: Sequence[Scored]) -> tuple[Any, ...]:
     """The Redis command that counts these records."""
-    rows = [
-        (
-            record.id,
+    articles: list[tuple[object, ...]] = []
+    for record in records:
+        article: tuple[object, ...] = (
             record.rev,
             record.published_at.timestamp(),
             _LANGUAGES.get(record.lang, "other"),
             record.source or "unknown",
             record.label,
             record.score,
-            [(c.id, c.label, c.score) for c in record.companies] if record.companies else (),
         )
-        for record in records
-    ]
+        for company in record.companies:
+            article += (company.id, company.label, company.score)
+        articles.append(article)
+    batch = _LAYOUT + _pack([record.id for record in records]) + _pack(articles)
     sources, buckets = store.key(kind, "sources"), store.key(kind, "")
-    return "EVAL", _SCRIPT, 1, sources, _article_prefix(store, kind), _LAYOUT + _pack(rows), buckets
+    return "EVAL", _SCRIPT, 1, sources, _article_prefix(store, kind), batch, buckets
 
 
 def count(store: Store, pipe: Pipeline, kind: Kind, records: Sequence[Scored]) -> None:

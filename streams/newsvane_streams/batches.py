@@ -45,13 +45,17 @@ class Handler(Protocol):
 
 @dataclass
 class Source:
-    """`since` passes over the records that were written before it."""
+    """`since` passes over the records that were written before it.
+
+    Commits come at least `commit_pause` seconds apart, which suits a handler to which a repeat is harmless.
+    """
 
     group: str
     topics: Sequence[str]
     handler: Handler
     since: datetime | None = None
     max_records: int = BATCH_RECORDS
+    commit_pause: float = 0
 
 
 @dataclass
@@ -70,7 +74,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
         self._owned = self._restored = self._stopping = False
         self._positions: dict[TopicPartition, int] = {}
         self._uncommitted: dict[TopicPartition, int] = {}
-        self._ticked = 0.0
+        self._ticked = self._committed = 0.0
 
     async def run(self) -> None:
         """Consumes until it is cancelled, then leaves the group."""
@@ -91,8 +95,9 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
             ):
                 await consumer.start()
                 while not self._stopping:
+                    wait = (self._uncommitted and self._source.commit_pause) or TICK
                     records = await consumer.getmany(
-                        timeout_ms=TICK * 1000, max_records=self._source.max_records
+                        timeout_ms=wait * 1000, max_records=self._source.max_records
                     )
                     async with self._in_flight:
                         if self._owned and not self._stopping:
@@ -100,7 +105,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
                             await self._channel.send(value=job)
                             await job.done
         finally:
-            self._owned = False
+            self._owned, self._uncommitted = False, {}
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(consumer.stop(), _GRACE)
 
@@ -122,7 +127,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
         if self._deadline and self._deadline.when() is None:
             self._deadline.reschedule(asyncio.get_running_loop().time() + _GRACE)
         async with self._in_flight:
-            return
+            await self._commit()
 
     async def _agent(self, jobs: AsyncIterable[_Job]) -> None:
         async for job in jobs:
@@ -157,7 +162,8 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
         self._restored = True
         self._uncommitted |= {place: end for place, end in ends.items() if end != self._positions[place]}
         self._positions |= ends
-        await self._commit()
+        if time.monotonic() >= self._committed + self._source.commit_pause:
+            await self._commit()
         self._measure(job, tick)
 
     async def _restore(self) -> None:
@@ -174,7 +180,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
                 async with asyncio.timeout(_GRACE):
                     # Shielded, as cancelling it can cancel a future that the consumer's own tasks await.
                     await asyncio.shield(self._consumer.commit(self._uncommitted))
-                self._uncommitted = {}
+                self._uncommitted, self._committed = {}, time.monotonic()
 
     def _measure(self, job: _Job, tick: bool) -> None:
         group = self._source.group

@@ -64,7 +64,7 @@ def _commit_before_produce():
 def _no_rev_guard():
     from newsvane.store import counts
 
-    guard = b"row[2] > old[1]"
+    guard = b"new[1] > old[1]"
     assert guard in counts._SCRIPT
     counts._SCRIPT = counts._SCRIPT.replace(guard, b"true")
 

@@ -19,6 +19,8 @@ from newsvane_streams.worker.history import History
 from newsvane_streams.worker.outputs import COUNTS, Outputs, counts_view
 from newsvane_streams.worker.scoring import Scoring
 
+_COMMIT_PAUSE = 0.25  # A commit takes as long as scoring a hundred headlines.
+
 
 class Worker:
     def __init__(self, role: Role, scorer: Scorer) -> None:
@@ -69,6 +71,6 @@ def run_worker(settings: Settings) -> None:
         role.spawn(partial(keep_repaired, role, counts_view(settings, role.store)))
         role.spawn(worker.history.keep_revised)
         topics = [settings.kafka.topic("headlines"), settings.kafka.topic("reviews")]
-        return [Source(settings.kafka.group("worker"), topics, worker)]
+        return [Source(settings.kafka.group("worker"), topics, worker, commit_pause=_COMMIT_PAUSE)]
 
     run_role(settings, "worker", build)
