@@ -86,10 +86,7 @@ class Scorer:
                 label=label,
                 score=score,
                 probabilities=probabilities,
-                companies=(),
                 title=headline.title,
-                keywords=headline.keywords,
-                genres=headline.genres,
             )
             for headline, (id, origin, published, fetched), (label, score, probabilities), (
                 lang,
@@ -102,6 +99,9 @@ class Scorer:
                 strict=True,
             )
         ]
+        # Set apart, as a call with over 15 keywords goes through a dict and costs twice as much.
+        for record, headline in zip(scored, headlines, strict=True):
+            record.keywords, record.genres = headline.keywords, headline.genres
         if matches:
             self._judge_companies(scored, matches, predictions)
         return scored

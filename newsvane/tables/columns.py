@@ -44,7 +44,10 @@ class Columns:
             for field, others in fields.items()
             for rank, heading in enumerate((field, *others))
         }
-        self.of_keys = lru_cache(maxsize=256)(self.locate)
+        self.of_keys = lru_cache(maxsize=256)(self._of_keys)
+
+    def _of_keys(self, keys: tuple[str, ...]) -> list[tuple[str, str]]:
+        return [(keys[at], field) for at, field in self.locate(keys)]
 
     def locate(self, headings: Sequence[object]) -> list[tuple[int, str]]:
         """The position and the field of each heading that is to be read."""

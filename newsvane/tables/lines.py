@@ -8,7 +8,7 @@ from typing import NamedTuple
 from newsvane.errors import NewsvaneError
 
 MAX_LINE = 16 * 2**20
-_BLOCK = 2**18
+_BLOCK = 2**20
 
 
 class Block(NamedTuple):

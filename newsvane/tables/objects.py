@@ -48,10 +48,9 @@ def document_rows(blocks: Iterable[Block], columns: Columns) -> Iterator[list[Ro
 
 def _row(number: int, item: object, columns: Columns) -> Row:
     if type(item) is dict:
-        cells = list(item.values())
         values = {}
-        for at, field in columns.of_keys(tuple(item)):
-            value = cells[at]
+        for key, field in columns.of_keys(tuple(item)):
+            value = item[key]
             if value is not None and value != "":
                 values[field] = value
         return Row(number, values)
