@@ -17,3 +17,7 @@ class FormatError(NewsvaneError):
 
 class UnavailableError(NewsvaneError):
     """Kafka or Redis does not answer. Commands report it, and roles wait."""
+
+    def __init__(self, message: str, server: str = "Kafka") -> None:
+        super().__init__(message)
+        self.server = server

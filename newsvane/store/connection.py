@@ -59,7 +59,7 @@ def redis_errors() -> Iterator[None]:
     except (redis.exceptions.AuthenticationError, redis.exceptions.NoPermissionError) as error:
         raise NewsvaneError(f"Redis refused the user or password in redis.url: {error}") from error
     except redis.exceptions.RedisError as error:
-        raise UnavailableError(f"Redis is not available: {error}") from error
+        raise UnavailableError(f"Redis is not available: {error}", "Redis") from error
 
 
 @asynccontextmanager

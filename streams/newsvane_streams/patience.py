@@ -37,10 +37,9 @@ class Patience:
                 with kafka_errors(self._settings, f"serve {subject}"), redis_errors():
                     result = await attempt()
             except UnavailableError as error:
-                server = "Redis" if str(error).startswith("Redis") else "Kafka"
-                if server not in self._waiting.values():  # One outage fails several tasks.
+                if error.server not in self._waiting.values():  # One outage fails several tasks.
                     log.warning("%s. Waiting for it.", str(error).rstrip("."))
-                self._waiting[subject], self._problems[subject] = server, str(error)
+                self._waiting[subject], self._problems[subject] = error.server, str(error)
             except NewsvaneError:
                 raise
             except Exception as error:

@@ -110,7 +110,8 @@ class Backend:
 
     def _needs(self, server: str, part: Part | None) -> Part:
         if part is None:
-            raise UnavailableError(self.problems.get(server, f"Lost the connection to {server.title()}."))
+            name = server.title()
+            raise UnavailableError(self.problems.get(server, f"Lost the connection to {name}."), name)
         return part
 
     async def _keep(self, server: str, use: Callable[[], Awaitable[None]]) -> None:
@@ -173,7 +174,7 @@ class Backend:
                 with redis_errors():
                     following.result()
             except TimeoutError:
-                raise UnavailableError("Redis does not answer.") from None
+                raise UnavailableError("Redis does not answer.", "Redis") from None
             finally:
                 following.cancel()
                 events.close()
