@@ -8,7 +8,10 @@ RECORDS = Counter("newsvane_records", "Inputs that a worker finished", ["kind", 
 LABELS = Counter("newsvane_labels", "Scored records, by tone", ["kind", "label"])
 LAG = Gauge("newsvane_lag_records", "Records waiting in this process's partitions", ["group"])
 LATENCY = Histogram(
-    "newsvane_latency_seconds", "From a batch's oldest input to its commit", ["group"], buckets=_SECONDS
+    "newsvane_latency_seconds",
+    "From a batch's oldest input to the end of its work",
+    ["group"],
+    buckets=_SECONDS,
 )
 REPAIRS = Counter("newsvane_repairs", "Restorations of Redis from Kafka", ["view"])
 HTTP_SECONDS = Histogram(

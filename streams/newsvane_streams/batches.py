@@ -1,7 +1,7 @@
 """The batch source that every consuming role uses in place of Faust's topic layer.
 
 That layer acknowledges records whose agent failed. Here one batch is in flight, and its offsets are
-committed only when the agent reports success.
+committed only after the agent reports success.
 """
 
 import asyncio
@@ -40,7 +40,7 @@ class Handler(Protocol):
         """Restores state: before the first batch of an assignment, and again after a failed batch."""
 
     async def handle(self, batch: Batch) -> None:
-        """Returns once the batch may be committed. An idle source sends an empty one every `TICK` seconds."""
+        """Returns once the batch may be committed. An idle source sends an empty one within `TICK` s."""
 
 
 @dataclass
@@ -104,6 +104,7 @@ class BatchSource(ConsumerRebalanceListener):  # type: ignore[misc]
                             job = _Job(records, asyncio.get_running_loop().create_future())
                             await self._channel.send(value=job)
                             await job.done
+                await asyncio.Future()  # Until cancelled, since `finish` has yet to commit.
         finally:
             self._owned, self._uncommitted = False, {}
             with suppress(KafkaError, TimeoutError):

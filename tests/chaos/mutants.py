@@ -1,5 +1,6 @@
 """Workers with a fault put in, to show what survives it, and that the checks notice what does not."""
 
+import asyncio
 import os
 import sys
 from pathlib import Path
@@ -69,7 +70,27 @@ def _no_rev_guard():
     counts._SCRIPT = counts._SCRIPT.replace(guard, b"true")
 
 
+def _commit_seldom():
+    from newsvane_streams.worker import role
+
+    role._COMMIT_PAUSE = 600
+
+
+def _linger():
+    from newsvane_streams.worker.role import Worker
+
+    handle = Worker.handle
+
+    async def lingering(self, batch):
+        await handle(self, batch)
+        await asyncio.sleep(1.5 if batch.records else 0)
+
+    Worker.handle = lingering
+
+
 FAULTS = {
+    "commit-seldom": _commit_seldom,
+    "linger": _linger,
     "fail-each-step-once": _fail_each_step_once,
     "die-before-produce": lambda: _before(*_steps()["produce"], lambda: os._exit(9)),
     "die-before-counting": lambda: _before(*_steps()["count"], lambda: os._exit(9)),

@@ -10,6 +10,7 @@ from newsvane.model import Model
 from newsvane_streams.worker.flood import Flood
 from newsvane_streams.worker.scoring import Scoring
 from tests.chaos.mutants import mutant
+from tests.chaos.run import lag
 from tests.support import consume, eventually, produce, start_role
 from tests.support.recount import differences, latest, stored
 
@@ -28,6 +29,18 @@ def test_a_failed_step_loses_nothing(settings, tmp_path, fault):
 
     eventually(whole)
     assert "injected" in first.output
+
+
+@pytest.mark.parametrize("busy", [[], ["linger"]])
+def test_a_worker_that_stops_commits_what_it_had_put_off(settings, tmp_path, busy):
+    worker = start_role(settings, "worker", env=mutant("commit-seldom", *busy, folder=tmp_path))
+    for count in (1, 2):
+        produce(settings, "headlines", [{"title": f"Zorvex loses case {count}"}])
+        consume(settings, "scored.headlines", count)
+    assert busy or lag(settings) > 0
+    worker.process.terminate()
+    assert worker.process.wait(30) == 0
+    assert lag(settings) == 0
 
 
 def test_a_record_that_breaks_the_model_dies_alone():
