@@ -2,7 +2,7 @@
 
 from newsvane.tables.columns import Columns, Row
 from newsvane.tables.files import name_of, read_batches, read_rows
-from newsvane.tables.records import Input, Reading, read_inputs, read_records
+from newsvane.tables.records import Input, Reading, read_inputs
 
 __all__ = [
     "Columns",
@@ -12,6 +12,5 @@ __all__ = [
     "name_of",
     "read_batches",
     "read_inputs",
-    "read_records",
     "read_rows",
 ]

@@ -9,7 +9,6 @@ import msgspec
 from msgspec import Struct
 
 from newsvane import intake
-from newsvane.errors import NewsvaneError
 from newsvane.records import Headline, Review
 from newsvane.tables.cells import (
     OUT_OF,
@@ -25,7 +24,7 @@ from newsvane.tables.cells import (
     truth_of,
 )
 from newsvane.tables.columns import Columns, Row
-from newsvane.tables.files import Source, name_of, read_batches
+from newsvane.tables.files import Source, read_batches
 
 Kind = Literal["headlines", "reviews"]
 
@@ -76,15 +75,6 @@ class Input(Struct, gc=False):
     record: Headline | Review | None
     entities: list[Span] | None = None
     problem: str | None = None
-
-
-def read_records(source: Source, reading: Reading | None = None) -> Iterator[Headline | Review]:
-    """Every record, for a caller that wants all or nothing: a bad row is an error."""
-    for batch in read_inputs(source, reading):
-        for each in batch:
-            if each.record is None:
-                raise NewsvaneError(f"{name_of(source)}: {each.problem}")
-            yield each.record
 
 
 def read_inputs(source: Source, reading: Reading | None = None) -> Iterator[list[Input]]:

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from newsvane.errors import UnavailableError
 from newsvane.kafka.topics import admin_client, ensure_topics, group_lag
 from newsvane.kafka.writer import open_writer
-from newsvane_services.stack.kafka import LocalCluster, LocalKafka
+from newsvane_services.stack.kafka import LocalKafka
 from newsvane_services.stack.redis import LocalRedis
 from tests.chaos.check import alert_failures, count_failures
 from tests.chaos.workload import LATE, VICTIMS, WATCHED, Workload
 from tests.support import Servers, eventually, make_settings, start_role
+from tests.support.cluster import LocalCluster
 from tests.support.commands import stop_roles
 from tests.support.configs import watch
 from tests.support.recount import redis_of

@@ -19,9 +19,10 @@ from newsvane.settings.environment import as_environment
 from newsvane_services.demo.news import Item
 from newsvane_services.demo.newsroom import Newsroom
 from newsvane_services.stack.install import from_conda_forge, install_once
-from newsvane_services.stack.kafka import LocalCluster, LocalKafka
+from newsvane_services.stack.kafka import LocalKafka
 from newsvane_services.stack.process import free_port
 from tests.support import eventually, produce, start_role, with_values
+from tests.support.cluster import LocalCluster
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 TOKEN = "a-token-for-the-test"

@@ -5,7 +5,8 @@ import pytest
 
 from newsvane.errors import NewsvaneError
 from newsvane.records import Headline, Review, encode
-from newsvane.tables import Reading, read_records
+from newsvane.tables import Reading
+from tests.support.files import read_records
 
 MARCH_2 = datetime(2024, 3, 2, tzinfo=UTC)
 

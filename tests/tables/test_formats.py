@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from newsvane.errors import NewsvaneError
-from newsvane.tables import lines, read_inputs, read_records
+from newsvane.tables import lines, read_inputs
+from tests.support.files import read_records
 
 CLEAN = [("Belvix, Néo fall", "Echo"), ('Dorna says "no"', "Post")]
 JSON = [json.dumps({"text": title, "source": source, "label": "x"}) for title, source in CLEAN]

@@ -18,11 +18,11 @@ _outcome = msgspec.json.Decoder(Outcome).decode
 # One call for a page: the client would spend more on a command for each row than Redis does on all.
 _MENTIONS = """
 local index, company, rows = KEYS[1] .. 'mentions:' .. ARGV[1], ARGV[1], {}
-for _, article in ipairs(redis.call('ZREVRANGEBYSCORE', index, '+inf', ARGV[2], 'LIMIT', ARGV[3], ARGV[4])) do
+for _, article in ipairs(redis.call('ZREVRANGEBYSCORE', index, '+inf', '-inf', 'LIMIT', ARGV[2], ARGV[3])) do
   local row = redis.call('HMGET', KEYS[1] .. 'decided:' .. article, 'm:' .. company, 'o:' .. company)
   if row[1] then rows[#rows + 1] = row end
 end
-return {redis.call('ZCOUNT', index, ARGV[2], '+inf'), rows}
+return {redis.call('ZCARD', index), rows}
 """
 
 
@@ -46,15 +46,12 @@ async def read_alert(store: Store, alert_id: str) -> Alert | None:
     return next(iter(await _alerts(store, [alert_id])), None)
 
 
-async def read_mentions(
-    store: Store, company_id: str, *, limit: int = 50, offset: int = 0, since: float | None = None
-) -> Page[Decision]:
-    """A company's mentions, published from the Unix time `since`.
+async def read_mentions(store: Store, company_id: str, *, limit: int = 50, offset: int = 0) -> Page[Decision]:
+    """A company's mentions, the latest first.
 
     Each holds the article's latest scoring, beside what was decided when the article was news.
     """
-    start = "-inf" if since is None else since
-    call = ("EVAL", _MENTIONS, 1, store.prefix, company_id, start, offset, limit)
+    call = ("EVAL", _MENTIONS, 1, store.prefix, company_id, offset, limit)
     total, rows = await _call(store, *call)
     return Page(await _counted(store, [_decision(*row) for row in rows]), total)
 

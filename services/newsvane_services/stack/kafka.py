@@ -107,26 +107,3 @@ def _escape(value: str) -> str:
         c if " " <= c <= "~" and c != "\\" else "\\u" + c.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
         for c in value
     )
-
-
-class LocalCluster:
-    """Brokers that each hold every partition. Any one of three may be lost."""
-
-    def __init__(self, folder: Path, size: int = 3, properties: Mapping[str, str] | None = None) -> None:
-        voters = [free_port() for _ in range(size)]
-        self.brokers = [
-            LocalKafka(folder / f"broker-{node}", properties=properties, node=node, voters=voters)
-            for node in range(size)
-        ]
-        self.address = ",".join(broker.address for broker in self.brokers)
-
-    def __enter__(self) -> "LocalCluster":
-        for broker in self.brokers:
-            broker.launch()
-        for broker in self.brokers:
-            broker.wait_until_ready()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for broker in self.brokers:
-            broker.kill()

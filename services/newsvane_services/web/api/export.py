@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from operator import attrgetter
@@ -11,6 +10,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from newsvane.records import Label
+from newsvane.spreadsheets import inert
 from newsvane.store.alerts.write import MAX_MENTIONS
 from newsvane.store.windows import WINDOWS, Tally
 from newsvane_services.web.backend import Live
@@ -23,8 +23,6 @@ from newsvane_services.web.wire import MAX_BATCH
 router = APIRouter()
 
 _CSV: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"text/csv": {}}}}}
-# Where the list separator is a semicolon, a spreadsheet also starts a cell after one, whatever the quotes.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]{0,64}[=+\-@＝＋－＠]|[\s"]{65})""")
 _ALERTS = "time company company_id kind title url source score risk gravity outlets story id"
 _COMPANIES = "id name ticker group coverage worsening"
 _MENTIONS = (
@@ -35,10 +33,8 @@ _MENTIONS = (
 
 
 def cell(value: object) -> object:
-    """Text that a spreadsheet would take for a formula gets an apostrophe before it. Numbers stay numbers."""
     if isinstance(value, str):
-        plain = value[:1].isalnum() and ";" not in value and value.isprintable()
-        return value if plain else _FORMULA.sub(r"\1'", value)
+        return inert(value)
     return value.isoformat()[:19] + "Z" if isinstance(value, datetime) else value
 
 
