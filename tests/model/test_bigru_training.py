@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,24 +73,26 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     assert -np.log(right).mean() == pytest.approx(min(epoch.dev_loss for epoch in history), rel=1e-4)
 
 
-def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
+@pytest.mark.parametrize("muon", [False, True])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, muon):
     def interrupt(epoch):
         if epoch.number == 2:
             raise KeyboardInterrupt
 
+    schedule = replace(QUICK, muon=muon)
     train, checkpoint = tones(60, 0), tmp_path / "checkpoint.pt"
     unbroken, resumed = Network.new(WORDS, SMALL), Network.new(WORDS, SMALL)
-    history = fit(unbroken, train, (), QUICK)
+    history = fit(unbroken, train, (), schedule)
     with pytest.raises(KeyboardInterrupt):
-        fit(Network.new(WORDS, SMALL), train, (), QUICK, checkpoint, interrupt)
-    assert fit(resumed, train, (), QUICK, checkpoint) == history
+        fit(Network.new(WORDS, SMALL), train, (), schedule, checkpoint, interrupt)
+    assert fit(resumed, train, (), schedule, checkpoint) == history
     assert torch.equal(resumed.grams.values, unbroken.grams.values)
 
     with pytest.raises(NewsvaneError, match="other rows"):
-        fit(resumed, tones(60, 1), (), QUICK, checkpoint)
+        fit(resumed, tones(60, 1), (), schedule, checkpoint)
     checkpoint.write_bytes(checkpoint.read_bytes()[:100])
     with pytest.raises(NewsvaneError, match="damaged"):
-        fit(resumed, train, (), QUICK, checkpoint)
+        fit(resumed, train, (), schedule, checkpoint)
 
 
 def test_calibration_tempers_a_model_that_is_too_sure_and_changes_no_label():

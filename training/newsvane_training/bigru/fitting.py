@@ -18,6 +18,8 @@ from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru.examples import Encoded, Example, Lessons
 from newsvane_training.bigru.network import Learner, Network, Table
 
+_DECAY = 0.02
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -28,6 +30,7 @@ class Schedule:
     damping: float = 0.01
     patience: int = 2  # epochs without a lower dev loss before stopping
     seed: int = 0
+    muon: bool = False  # in place of AdamW for the inner matrices: a narrow network then fits more
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,22 @@ def logits_of(network: Learner, encoded: Lessons) -> Tensor:
     return logits
 
 
+def _optimisers(network: Learner, muon: bool) -> list[torch.optim.Optimizer]:
+    others = dict(network.named_parameters())
+    inner = [
+        others.pop(name) for name, p in list(others.items()) if muon and p.ndim == 2 and "heads" not in name
+    ]
+    adam = torch.optim.AdamW(others.values(), weight_decay=_DECAY, fused=True)
+    return (
+        [adam, torch.optim.Muon(inner, weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw")]
+        if muon
+        else [adam]
+    )
+
+
 def _epoch(
     network: Learner,
-    optimiser: torch.optim.Optimizer,
+    optimisers: Sequence[torch.optim.Optimizer],
     encoded: Lessons,
     schedule: Schedule,
     number: int,
@@ -90,11 +106,12 @@ def _epoch(
     for step, batch in enumerate(batches):
         done = (number - 1 + (step + 0.5) / len(dealt)) / schedule.epochs
         share = min(done / 0.02, 1.0, (1 - done) / 0.7)
-        optimiser.param_groups[0]["lr"] = schedule.rate * share
         logits = network(batch)
-        optimiser.zero_grad()
+        network.zero_grad()
         _loss(logits, batch.targets).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = schedule.rate * share
+            optimiser.step()
         for table in network.children():
             if isinstance(table, Table):
                 table.learn(schedule.table_rate * share, schedule.damping)
@@ -119,7 +136,7 @@ def fit(
     schedule = schedule or Schedule()
     network.knows_companies |= any(example.span for example in train)
     encoded, held_out = network.encode(train), network.encode(dev)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    optimisers = _optimisers(network, schedule.muon)
     job = hashlib.sha256(
         repr((schedule, network.shape, [example.text for example in train])).encode()
         + encoded.targets.tobytes()
@@ -136,12 +153,13 @@ def fit(
                 f"The checkpoint {checkpoint} is of other rows or settings. Delete it to start anew."
             )
         network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        for optimiser, kept in zip(optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(kept)
         history, best = [Epoch(**epoch) for epoch in saved["history"]], saved["best"]
 
     while len(history) < schedule.epochs and _since_best(history) < max(schedule.patience, 1):
         number = len(history) + 1
-        seen = _epoch(network, optimiser, encoded, schedule, number)
+        seen = _epoch(network, optimisers, encoded, schedule, number)
         on_dev: tuple[float | None, float | None] = None, None
         if dev:
             on_dev = _measure(logits_of(network, held_out), torch.from_numpy(held_out.targets))
@@ -149,7 +167,10 @@ def fit(
         if dev and _since_best(history) == 0:
             best = copy.deepcopy(network.state_dict())
         if checkpoint:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            state = {
+                "network": network.state_dict(),
+                "optimisers": [each.state_dict() for each in optimisers],
+            }
             progress = {"job": job, "best": best, "history": [asdict(epoch) for epoch in history]}
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
             torch.save(state | progress, checkpoint.with_suffix(".part"))
