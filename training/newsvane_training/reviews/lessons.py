@@ -1,6 +1,7 @@
 """What the review model learns from: whole reviews, taught passages, and stand-ins for Dutch and English."""
 
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from newsvane_training.reviews.words import Words
 from newsvane_training.training import example_of
 
 _WEIGHTS = {"polarity_v2": 2.0, "allocine_rated": 2.0}
-_COMPOSED = {"nl": 9000, "en": 9000, "fr": 2500}
+_COMPOSED = {"nl": 5000, "en": 5000, "fr": 2500}
 
 
 class Course(NamedTuple):
@@ -45,7 +46,7 @@ class Course(NamedTuple):
 
 
 COURSES = (
-    Course(SETS[:1], 100, 1, 2.0, (1, 2, 2, 4, 4, 8, 16)),
+    Course(SETS[:1], 100, 1, 4.0, (1, 2, 2, 4, 4, 8, 16)),
     Course(SETS[1:2], 4, 1, 0.25, (1, 2), doubt=0.6),
     Course(SETS[2:], 30, 3, 1.2, (1, 1, 2, 4)),
 )
@@ -101,10 +102,12 @@ def of_other_languages(sets: Mapping[str, Split], rng: random.Random) -> list[Ex
         for row in short
         if rng.random() < share
     ]
-    written = invented("train")
-    for row in written * 3:
-        alike = rng.choice([other for other in written if (other.lang, other.label) == (row.lang, row.label)])
-        examples += [example_of(row), Example(f"{row.text} {alike.text}", example_of(row).targets)]
+    written, alike = invented("train"), defaultdict(list)
+    for row in written:
+        alike[row.lang, row.label].append(row.text)
+    for row in written:
+        pair = f"{row.text} {rng.choice(alike[row.lang, row.label])}"
+        examples += [example_of(row), example_of(row), Example(pair, example_of(row).targets)]
     return examples + [example for lang, count in _COMPOSED.items() for example in composed(lang, count, rng)]
 
 

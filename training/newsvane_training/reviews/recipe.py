@@ -24,8 +24,8 @@ from newsvane_training.reviews.words import Words, known_words
 from newsvane_training.training import example_of, settled_torch
 
 SHAPE = Shape(summed=True)
-SCHEDULE = Schedule(epochs=2, batch=96)
-_LEANING = 2.5
+SCHEDULE = Schedule(epochs=3, batch=96, rate=3e-3, table_rate=0.2, damping=0.05, muon=True)
+_VECTORS, _LEANING = 0.25, 2.5  # How much of each a word starts with.
 log = logging.getLogger(__name__)
 
 
@@ -33,7 +33,7 @@ def _prepare(sets: Mapping[str, Split], words: Words) -> tuple[Network, list[Exa
     rng, teachers = random.Random(0), [course.teacher(sets, words) for course in lessons.COURSES]
     # What the teachers know of single words is handed over at once, which passages would take long to do.
     leanings = _LEANING * np.column_stack([words.leanings(), *(teacher.leanings() for teacher in teachers)])
-    network = Network.new(words.spellings, SHAPE, np.column_stack([words.vectors, leanings]))
+    network = Network.new(words.spellings, SHAPE, np.column_stack([_VECTORS * words.vectors, leanings]))
     network.dropout, network.word_dropout = 0.1, 0.03
     public = lessons.of_public_sets(sets, teachers, rng)
     return network, public + lessons.of_other_languages(sets, rng) + lessons.of_stars(words)
