@@ -3,6 +3,7 @@
 import argparse
 import csv
 import os
+import random
 import statistics
 import subprocess
 import time
@@ -78,6 +79,24 @@ def without_servers(corpus, folder, count):
     return files, titles
 
 
+def training(corpus, folder):
+    """From the bundled model, with the defaults, on headlines that have a tone."""
+    rows = [{"text": row["text"], "label": row["label"]} for row in corpus.train if "label" in row]
+    rows = random.Random(0).sample(rows, min(len(rows), 20_000))
+    for size in (200, len(rows)):
+        file = folder / f"labelled-{size}.jsonl"
+        file.write_bytes(b"".join(encode(row) + b"\n" for row in rows[:size]))
+        show(
+            f"`train`, {size:,} rows",
+            folder / "home",
+            "train",
+            file,
+            "--out",
+            file.with_suffix(""),
+            rows=size,
+        )
+
+
 def with_servers(arena, files, titles):
     size, port = len(titles) // 10, free_port()
     with arena.running([]) as (settings, _):
@@ -110,6 +129,7 @@ def main():
     print("| Interface | Time | Rows a second | Most MB |\n|---|--:|--:|--:|")
     with Arena(Corpus(options.data)) as arena:
         with_servers(arena, *without_servers(arena.corpus, arena.folder, options.rows))
+        training(arena.corpus, arena.folder)
 
 
 main()
