@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import json
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from transformers import XLMRobertaConfig, XLMRobertaModel
 
 from newsvane.errors import NewsvaneError
 from newsvane_training.headlines import data, examples, lessons, voting
-from newsvane_training.headlines.measuring import calibration_error
+from newsvane_training.headlines.measuring import Truth
 from newsvane_training.headlines.patterns import drawn_from
 
 
@@ -32,12 +33,23 @@ def test_labels_of_real_headlines_are_joined_by_hash_and_homonyms_are_held_out(t
     with gzip.open(tmp_path / "unlabelled/a.jsonl.gz", "wt") as file:
         file.writelines(json.dumps({"text": text}) + "\n" for text in ("één", "two", "held"))
     (tmp_path / "homonyms.jsonl").write_text('{"text": "held"}\n')
+    (tmp_path / "headlines").mkdir()
+    (tmp_path / "headlines/ecosent.jsonl").write_text('{"text": "absent", "split": "dev"}\n')
     hashes = [hashlib.sha256(text.encode()).hexdigest()[:16] for text in ("één", "held", "absent")]
     (tmp_path / "real_nl.jsonl").write_text("".join(json.dumps({"sha256": h}) + "\n" for h in hashes))
     monkeypatch.setattr(data, "LABELS_FOLDER", tmp_path)
-    assert [found["text"] for found in data.Data(tmp_path).added()] == ["één"]
+    assert [found["text"] for found in data.Data(tmp_path).added("real_*")] == ["één"]
     with pytest.raises(NewsvaneError, match="sentfin"):
         data.Data(tmp_path).labelled("train", "sentfin")
+
+
+def test_the_kept_labels_hold_no_real_text_and_mark_whole_names():
+    for path in (path for pattern in data.HEADLINE_LABELS for path in data.LABELS_FOLDER.glob(pattern)):
+        rows = data.read(path)
+        Truth.of(rows)  # It refuses a class that does not exist.
+        assert all(("text" in found) == path.name.startswith("invented") for found in rows)
+        for found in (found for found in rows if "text" in found):
+            assert all(found["text"][e["start"] : e["end"]][0].isalnum() for e in found["entities"])
 
 
 def test_variations_keep_each_span_on_its_name():
@@ -88,7 +100,8 @@ def test_the_vote_follows_the_voter_who_is_right():
         head: np.eye(size)[[2, 2] if head in ("risk", "gravity") else [0, 2]] for head, size in sizes.items()
     }
     opinions = [{head: 5 * np.roll(logits, 1, 1) for head, logits in right.items()}, right]
-    voted = voting.vote(ROWS, opinions, voting.shares_of(opinions, ROWS))
+    voters = [SimpleNamespace(opinion=lambda rows, held=held: held) for held in opinions]
+    voted = voting.Jury(voters, ROWS).vote(ROWS)
     assert [np.argmax(r["entities"][0]["company"]) for r in voted] == [0, 2]
 
 
@@ -101,9 +114,3 @@ def test_the_teacher_in_8_bits_agrees_with_torch():
     session = voting.quantised(body.encoder.layer, 32, 4)
     (states,) = session.run(None, {"states": body.embeddings(input_ids=ids).numpy()})
     np.testing.assert_allclose(states, body(ids).last_hidden_state, atol=0.08)
-
-
-def test_calibration_error():
-    sure = np.array([[0.75, 0.25]] * 4)
-    assert calibration_error(sure, np.array([0, 0, 0, 1])) == 0
-    assert calibration_error(sure, np.array([0, 1, 1, 1])) == 0.5

@@ -1,1 +1,1 @@
-"""Make the bundled headline model: a teacher, its lessons, and the BiGRU that learns them."""
+"""Make the bundled headline model: two teachers, their lessons, and the BiGRU that learns them."""

@@ -3,7 +3,7 @@
 import gzip
 import hashlib
 import json
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ from newsvane.errors import NewsvaneError
 Row = dict[str, Any]
 LABELS_FOLDER = Path(__file__).parent.parent / "labels"
 COMPANY_SETS = ("company_nl", "company_fr", "company_en")
+# Of the project's own labels: those that also teach the judge of homonyms, and all that teach this model.
+COMPANY_LABELS = ("real_*", "invented_*")
+HEADLINE_LABELS = (*COMPANY_LABELS, "headlines/*")
 
 
 def read(path: Path) -> list[Row]:
@@ -34,16 +37,17 @@ def masked(row: Row, mask: str) -> str:
     return text
 
 
-def _short_hash(text: str) -> str:
+def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class Data:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._read = cache(read)
 
     def labelled(self, split: str, *names: str) -> list[Row]:
-        sets = (read(self.folder / "headlines" / f"{name}.jsonl") for name in names)
+        sets = (self._read(self.folder / "headlines" / f"{name}.jsonl") for name in names)
         return [row for rows in sets for row in rows if row["split"] == split]
 
     @cached_property
@@ -56,10 +60,17 @@ class Data:
             rows.pop(row["text"], None)
         return list(rows.values())
 
-    def added(self) -> list[Row]:
-        """The project's own model-labelled rows. Real headlines are kept there by hash alone."""
-        real = {
-            row["sha256"]: row for path in sorted(LABELS_FOLDER.glob("real_*.jsonl")) for row in read(path)
-        }
-        found = [row | real[key] for row in self.unlabelled if (key := _short_hash(row["text"])) in real]
-        return found + [row for path in sorted(LABELS_FOLDER.glob("invented_*.jsonl")) for row in read(path)]
+    @cached_property
+    def _by_hash(self) -> dict[str, Row]:
+        rows = self.unlabelled + self.labelled("train", "ecosent")  # The latter get a second opinion.
+        return {short_hash(row["text"]): row for row in rows}
+
+    def added(self, *patterns: str) -> list[Row]:
+        """The project's own model-labelled rows, from these files. Real headlines are kept by hash alone."""
+        paths = sorted(path for pattern in patterns for path in LABELS_FOLDER.glob(pattern))
+        return [
+            row if "text" in row else self._by_hash[row["sha256"]] | row
+            for path in paths
+            for row in read(path)
+            if "text" in row or row["sha256"] in self._by_hash
+        ]

@@ -1,4 +1,4 @@
-"""Choose what the teacher labels: headlines like company news, and recombined labelled ones."""
+"""Choose what the teachers label: headlines like company news, and recombined labelled ones."""
 
 import random
 import re
@@ -8,11 +8,46 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction import FeatureHasher
 
-from newsvane_training.headlines.data import Row, entities, masked
+from newsvane_training.headlines.data import (
+    COMPANY_LABELS,
+    COMPANY_SETS,
+    HEADLINE_LABELS,
+    Data,
+    Row,
+    entities,
+    masked,
+)
 from newsvane_training.headlines.linear import Linear, features
 
 _WORD = re.compile(r"[^\W_][\w&+]*")
 _NAME = "\0"
+# For each language, real headlines and recombined ones. The student lags its teacher most in Dutch.
+_COUNTS = {"nl": (70_000, 150_000), "fr": (18_000, 32_000), "en": (12_000, 48_000)}
+_MARKETS, _ECONOMY = 36_000, 36_000
+
+
+def choose(data: Data) -> list[Row]:
+    """Headlines for the teachers to label, with their names marked."""
+    rng, added = random.Random(0), data.added(*HEADLINE_LABELS)
+    companies = data.labelled("train", *COMPANY_SETS)
+    known = {row["text"] for row in companies + added}
+    names = Names(
+        companies + data.labelled("train", "invented") + data.added(*COMPANY_LABELS),
+        [row["text"] for row in companies + data.unlabelled],
+    )
+    economy, markets = data.labelled("train", "ecosent"), data.labelled("train", "sentfin")
+    chosen = []
+    for language, (real, joined) in _COUNTS.items():
+        like = [r for r in companies + economy if r["lang"] == language and r.get("entities", True)]
+        free = [r for r in data.unlabelled if r["lang"] == language and r["text"] not in known]
+        chosen += (
+            marked := names.mark(most_alike([r for r in free if len(r["text"]) < 120], like, real, rng))
+        )
+        own = [r for r in companies * 2 + added if r["lang"] == language and r["entities"]]
+        chosen += recombined(own, marked[: len(like)], joined, rng)
+    chosen += recombined(markets + data.added("headlines/invented_markets_*"), [], _MARKETS, rng)
+    chosen += recombined(economy * 2 + data.added("headlines/invented_economy_*"), [], _ECONOMY, rng)
+    return rng.sample(chosen, len(chosen))
 
 
 def _neighbours(text: str, name: Row) -> list[str]:

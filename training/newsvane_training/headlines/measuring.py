@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from newsvane.model import GRAVITIES, LABELS, RISKS, Predictions, Span
-from newsvane.model.predictions import Floats, Ints
+from newsvane.model.predictions import Ints
+from newsvane_training.evaluation.measures import calibration
 from newsvane_training.headlines.data import COMPANY_SETS, Row, entities
 
 Predict = Callable[[list[str], list[Span]], Predictions]
@@ -42,15 +43,6 @@ class Truth:
         )
 
 
-def calibration_error(probabilities: Floats, truth: Ints) -> float:
-    """The gap between confidence and accuracy, over ten bins of equal width."""
-    confidence = probabilities.max(1)
-    gaps = np.bincount(
-        (confidence * 10).astype(int).clip(0, 9), (probabilities.argmax(1) == truth) - confidence
-    )
-    return float(np.abs(gaps).sum() / len(truth))
-
-
 def figures(predict: Predict, sets: dict[str, list[Row]]) -> dict[str, float]:
     """Macro F1 over each set's names (accuracy of the tone if it has none), then the company sets pooled."""
     result = {}
@@ -68,6 +60,6 @@ def figures(predict: Predict, sets: dict[str, list[Row]]) -> dict[str, float]:
         "tone": float(f1_score(truth.tone, answer.tone.argmax(1), average="macro")),
         "risk": float((answer.risk.argmax(1) == truth.risk)[harmed].mean()),
         "gravity": float((answer.gravity.argmax(1) == truth.gravity)[harmed].mean()),
-        "calibration error, companies": calibration_error(answer.company, truth.company),
-        "calibration error, tone": calibration_error(answer.tone, truth.tone),
+        "calibration error, companies": calibration(answer.company, truth.company)[0],
+        "calibration error, tone": calibration(answer.tone, truth.tone)[0],
     }

@@ -1,109 +1,127 @@
 """From a data folder to the bundled headline model. Each stage is kept, so a second run resumes."""
 
-import json
 import logging
-import random
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cached_property, partial
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
+from msgspec import msgpack
 
+from newsvane.model.predictions import Floats
+from newsvane.model.tokens import tokenise
 from newsvane_training.bigru import Network, Schedule, Shape, export, vocabulary_of
 from newsvane_training.headlines import lessons, student, teacher, voting
-from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, read
+from newsvane_training.headlines.courses import COURSES, Course
+from newsvane_training.headlines.data import HEADLINE_LABELS, Data, Row
 from newsvane_training.headlines.measuring import MEASURED_SETS
 from newsvane_training.headlines.vectors import principal, word_vectors
 
-WORDS, WORDS_READ, WORDS_TAUGHT = 120_000, 80_000, 60_000
-SHAPE = Shape(width=32, grams=1 << 17, dense=128)
-SCHEDULE = Schedule(epochs=7, batch=256, rate=3e-3, table_rate=0.6, damping=0.1, patience=7)
-# For each language, real headlines and recombined ones. The student lags its teacher most in Dutch.
-LESSONS = {"nl": (56_000, 78_000), "fr": (30_000, 28_000), "en": (40_000, 28_000)}
-ECONOMY_LESSONS = 20_000
+WORDS, WORDS_READ, WORDS_TAUGHT = 120_000, 80_000, 45_000
+SHAPE = Shape(width=32, grams=1 << 17, dense=192)
+SCHEDULE = Schedule(epochs=8, batch=384, rate=5e-3, table_rate=0.2, damping=0.1, patience=8, muon=True)
 PART = 5_000
+Stage = TypeVar("Stage")
 log = logging.getLogger(__name__)
 
 
-def _kept(path: Path, make: Callable[[], list[Row]]) -> list[Row]:
+def _kept(path: Path, make: Callable[[], Stage]) -> Stage:
     if not path.exists():
         log.info("making %s", path)
-        path.with_suffix(".part").write_text("".join(json.dumps(row) + "\n" for row in make()))
+        path.with_suffix(".part").write_bytes(msgpack.encode(make(), enc_hook=_packed))
         path.with_suffix(".part").replace(path)
-    return read(path)
+    return cast(Stage, msgpack.decode(path.read_bytes(), ext_hook=lambda _, packed: np.load(BytesIO(packed))))
 
 
-def _kept_arrays(path: Path, make: Callable[[], dict[str, Any]]) -> Any:
-    if not path.exists():
-        log.info("making %s", path)
-        np.savez(path.with_name("part.npz"), **make())
-        path.with_name("part.npz").replace(path)
-    return np.load(path)
+def _packed(array: Floats) -> msgpack.Ext:
+    np.save(content := BytesIO(), array)
+    return msgpack.Ext(0, content.getvalue())
 
 
-def new_network(data: Data, work: Path, taught_by: Callable[[], voting.FastTeacher]) -> Network:
-    """Each word starts from a sentence encoder's vectors for it, and from the teacher's reading of it."""
+class Teaching:
+    """What one teacher hands on to the student. The teacher is made only if a stage needs it."""
 
-    def encoded() -> dict[str, Any]:
-        labelled = data.labelled("train", *MEASURED_SETS, "invented", "twitter_financial_news")
-        dutch = [row for row in data.unlabelled if row["lang"] == "nl"]  # the scarcest, so counted twice
-        words = vocabulary_of([row["text"] for row in labelled * 3 + data.unlabelled + dutch], WORDS)
-        return {"words": words, "vectors": word_vectors(words, WORDS_READ)}
+    def __init__(self, course: Course, data: Data, work: Path) -> None:
+        self._course, self._data, self._work = course, data, work
 
-    saved = _kept_arrays(work / "vectors.npz", encoded)
-    words = saved["words"].tolist()
-    read = _kept_arrays(work / "readings.npz", lambda: {"states": taught_by().readings(words[:WORDS_TAUGHT])})
-    readings = np.pad(principal(read["states"], 48), ((0, len(words) - len(read["states"])), (0, 0)))
-    return Network.new(words, SHAPE, np.concatenate([saved["vectors"], readings], axis=1))
+    def _own(self, rows: list[Row]) -> list[Row]:
+        return [row for row in rows if row["lang"] in self._course.languages]
 
+    def _path(self, stage: str) -> Path:
+        return self._work / f"{self._course.name}-{stage}.msgpack"
 
-def choose_lessons(data: Data) -> list[Row]:
-    """Headlines for the teacher to label, with their names marked."""
-    rng, labelled = random.Random(0), student.Labelled.of(data)
-    known = {row["text"] for row in labelled.companies}
-    names = lessons.Names(labelled.companies, [*known, *(row["text"] for row in data.unlabelled)])
-    named = [r for r in data.labelled("train", *COMPANY_SETS, "sentfin") + data.added() if r["entities"]]
-    chosen = []
-    for language, (count, recombined) in LESSONS.items():
-        like = [r for r in named + data.labelled("train", "ecosent") if r["lang"] == language]
-        free = [r for r in data.unlabelled if r["lang"] == language and r["text"] not in known]
-        alike = lessons.most_alike([r for r in free if len(r["text"]) < 120], like, count, rng)
-        chosen += (marked := names.mark(alike))
-        own = [r for r in named if r["lang"] == language]
-        chosen += lessons.recombined(own, marked[: len(own)], recombined, rng)
-    chosen += lessons.recombined(data.labelled("train", "ecosent"), [], ECONOMY_LESSONS, rng)
-    return rng.sample(chosen, len(chosen))
-
-
-def teach(data: Data, work: Path, taught_by: Callable[[], voting.FastTeacher]) -> list[Row]:
-    rows = _kept(work / "lessons.jsonl", lambda: choose_lessons(data))
-    parts = {work / f"taught-{at:06}.jsonl": rows[at : at + PART] for at in range(0, len(rows), PART)}
-    if missing := [path for path in parts if not path.exists()]:
-        voters = (
-            taught_by(),
-            voting.Linears(data.labelled("train", *MEASURED_SETS, "invented") + data.added()),
+    @cached_property
+    def _teacher(self) -> voting.FastTeacher:
+        course, checkpoint = self._course, self._work / f"{self._course.name}.pt"
+        return voting.FastTeacher(
+            teacher.fine_tune(course.base, course.rate, course.passes(self._data), checkpoint)
         )
-        dev = data.labelled("dev", *MEASURED_SETS)
-        shares = voting.shares_of([voter.opinion(dev) for voter in voters], dev)
-        log.info("shares of the vote: %s", shares)
-        for path in missing:
-            opinions = [voter.opinion(parts[path]) for voter in voters]
-            _kept(path, partial(voting.vote, parts[path], opinions, shares))
-    return [row for path in parts for row in read(path)]
+
+    @cached_property
+    def _jury(self) -> voting.Jury:
+        learned = self._data.labelled("train", *MEASURED_SETS, "invented") + self._data.added(
+            *HEADLINE_LABELS
+        )
+        linears = voting.Linears(self._own(learned))
+        return voting.Jury([self._teacher, linears], self._own(self._data.labelled("dev", *MEASURED_SETS)))
+
+    def _vote(self, rows: list[Row]) -> list[Row]:
+        return self._jury.vote(rows)
+
+    def taught(self) -> list[Row]:
+        rows = self._own(_kept(self._work / "lessons.msgpack", partial(lessons.choose, self._data)))
+        parts = (
+            _kept(self._path(f"taught-{at:06}"), partial(self._vote, rows[at : at + PART]))
+            for at in range(0, len(rows), PART)
+        )
+        return [row for part in parts for row in part]
+
+    def readings(self, words: list[str], texts: list[Row]) -> Floats:
+        """The teacher's reading of the commonest words of its languages, and zeros for the others."""
+
+        def read() -> Floats:
+            common = vocabulary_of([row["text"] for row in self._own(texts)], WORDS_TAUGHT)
+            places = {key: place for place, key in enumerate(_keys(words))}
+            chosen = [places[key] for key in _keys(common) if key in places]
+            readings = np.zeros((len(words), 48), np.float32)
+            readings[chosen] = principal(self._teacher.readings([words[place] for place in chosen]), 48)
+            return readings
+
+        return _kept(self._path("readings"), read)
+
+
+def _keys(words: list[str]) -> list[int]:
+    tokens = tokenise(words)
+    return list(tokens.keys[tokens.first[:-1]].tolist())
+
+
+def _vocabulary_texts(data: Data) -> list[Row]:
+    """Labelled rows count thrice, and Dutch ones, the scarcest, twice."""
+    labelled = data.labelled("train", *MEASURED_SETS, "invented", "twitter_financial_news")
+    dutch = [row for row in data.unlabelled if row["lang"] == "nl"]
+    return labelled * 3 + data.added(*HEADLINE_LABELS) + data.unlabelled + dutch
+
+
+def starting_vectors(data: Data, work: Path, teachings: list[Teaching]) -> tuple[list[str], Floats]:
+    """Each word starts from a sentence encoder's vectors for it, and from the teachers' readings of it."""
+    texts = _vocabulary_texts(data)
+    words = _kept(work / "words.msgpack", lambda: vocabulary_of([row["text"] for row in texts], WORDS))
+    encoded = _kept(work / "vectors.msgpack", lambda: word_vectors(words, WORDS_READ))
+    vectors = np.concatenate([encoded, *(each.readings(words, texts) for each in teachings)], axis=1)
+    return words, vectors * np.float32(0.2)  # At full size they drive the gates into saturation.
 
 
 def reproduce(data: Path, out: Path, work: Path) -> str:
-    """Write the model to `out`, and return its name. It takes about two hours on one core with bfloat16."""
+    """Write the model to `out`, and return its name."""
     sets = Data(data)
-    made = student.Labelled.of(sets)
+    sets.labelled("train", *MEASURED_SETS)  # A wrong folder is refused before anything is made.
     work.mkdir(parents=True, exist_ok=True)
-
-    @cache
-    def taught_by() -> voting.FastTeacher:
-        return voting.FastTeacher(teacher.fine_tune(teacher.passes_of(sets), work / "teacher.pt"))
-
-    taught = teach(sets, work, taught_by)
-    network = new_network(sets, work, taught_by)
-    student.train(network, student.examples(made, taught), SCHEDULE, sets)
+    teachings = [Teaching(course, sets, work) for course in COURSES]
+    taught = [row for each in teachings for row in each.taught()]
+    words, vectors = starting_vectors(sets, work, teachings)
+    network = Network.new(words, SHAPE, vectors)
+    network.dropout, network.word_dropout = 0.3, 0.2
+    student.train(network, student.examples(sets, taught), SCHEDULE, sets)
     return export(network, out)

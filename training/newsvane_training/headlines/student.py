@@ -3,7 +3,6 @@
 import logging
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -12,7 +11,7 @@ from sklearn.metrics import f1_score
 from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
 from newsvane_training.bigru.fitting import logits_of
-from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
+from newsvane_training.headlines.data import COMPANY_SETS, HEADLINE_LABELS, Data, Row
 from newsvane_training.headlines.examples import as_taught, examples_of, varied
 from newsvane_training.headlines.patterns import drawn_from
 
@@ -20,27 +19,16 @@ PATTERNS = {"contests.txt": 120, "share_moves.txt": 200}  # rows from each patte
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Labelled:
-    companies: list[Row]  # to one guide, with every company marked
-    others: list[Row]
-
-    @classmethod
-    def of(cls, data: Data) -> "Labelled":
-        others = data.labelled("train", "sentfin", "ecosent", "finentity")
-        others += data.labelled("train", "twitter_financial_news")[::3]
-        return cls(data.labelled("train", *COMPANY_SETS, "invented") + data.added(), others)
-
-    def names(self) -> list[str]:
-        return sorted({row["text"][e["start"] : e["end"]] for row in self.companies for e in row["entities"]})
-
-
-def examples(labelled: Labelled, taught: Sequence[Row]) -> list[Example]:
+def examples(data: Data, taught: Sequence[Row]) -> list[Example]:
     """Each labelled row as it is, and each taught row in a variation."""
-    rng, names = random.Random(0), labelled.names()
-    invented = [row for file, each in PATTERNS.items() for row in drawn_from(file, names, each, rng)]
-    rows = [as_taught(row) for row in labelled.companies + labelled.others + invented]
-    rows += [varied(row, names, rng) for row in taught]
+    rng, companies = random.Random(0), data.labelled("train", *COMPANY_SETS, "invented")
+    names = sorted({row["text"][e["start"] : e["end"]] for row in companies for e in row["entities"]})
+    labelled = (
+        companies + data.added(*HEADLINE_LABELS) + data.labelled("train", "sentfin", "ecosent", "finentity")
+    )
+    labelled += data.labelled("train", "twitter_financial_news")[::3]
+    labelled += [row for file, each in PATTERNS.items() for row in drawn_from(file, names, each, rng)]
+    rows = [as_taught(row) for row in labelled] + [varied(row, names, rng) for row in taught]
     return [example for row in rows for example in examples_of(row)]
 
 

@@ -1,4 +1,4 @@
-"""The teacher: a multilingual transformer, fine-tuned to read every masked name in one pass."""
+"""A teacher: a transformer, fine-tuned to read every masked name in one pass."""
 
 import logging
 import random
@@ -14,23 +14,22 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from newsvane.model import GRAVITIES, LABELS, RISKS
-from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, entities, masked
+from newsvane_training.headlines.data import Row, entities, masked
 from newsvane_training.headlines.measuring import Truth
 from newsvane_training.precision import quickest_floats
 
-BASE = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
-LAYERS, FROZEN = 10, 4  # of the base's 12: the top two serve its own task, sentence similarity
-BATCH, RATE, HEAD_RATE = 32, 1e-4, 1e-3
+LAYERS, FROZEN = 10, 4  # of the base's 12: the top two serve the task that it was first trained for
+BATCH, HEAD_RATE = 32, 1e-3
 MASK_HEADS = [len(LABELS), len(RISKS), len(GRAVITIES)]
 log = logging.getLogger(__name__)
 
 
 class Teacher(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, base: str) -> None:
         super().__init__()
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(BASE)
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(base)
         self.body: Any = AutoModel.from_pretrained(
-            BASE, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+            base, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
         self.body.encoder.layer = self.body.encoder.layer[:LAYERS]
         self.body.embeddings.requires_grad_(False)
@@ -83,12 +82,13 @@ def _loss(tone: Tensor, company: Tensor, rows: Sequence[Row]) -> Tensor:
     return torch.stack(losses).sum() / BATCH
 
 
-def fine_tune(passes: Sequence[Sequence[Row]], checkpoint: Path, seed: int = 0) -> Teacher:
+def fine_tune(base: str, rate: float, passes: Sequence[Sequence[Row]], checkpoint: Path) -> Teacher:
     """Train on each pass of rows in turn, going on from the checkpoint if there is one."""
-    torch.manual_seed(seed)
-    teacher, rng = Teacher(), random.Random(seed)
+    torch.manual_seed(0)
+    teacher, rng = Teacher(base), random.Random(0)
     steps = []
-    for rows in passes:
+    for offered in passes:
+        rows = [row for row in offered if _apart(entities(row))]
         encoded = [teacher.encode(row) for row in rows]
         for batch in _batches([len(ids) for ids in encoded], rng):
             steps.append(([rows[i] for i in batch], [encoded[i] for i in batch]))
@@ -104,8 +104,8 @@ def fine_tune(passes: Sequence[Sequence[Row]], checkpoint: Path, seed: int = 0) 
     losses = []
     for step, (rows, encoded) in enumerate(steps[done:], done + 1):
         share = min(step / 60, 1.0, (1.01 - step / len(steps)) / 0.8)
-        for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
-            group["lr"] = rate * share
+        for group, highest in zip(optimiser.param_groups, (rate, HEAD_RATE), strict=True):
+            group["lr"] = highest * share
         with quickest_floats():
             tone, company = teacher(teacher.pad(encoded))
             loss = _loss(tone, company, rows)
@@ -120,17 +120,6 @@ def fine_tune(passes: Sequence[Sequence[Row]], checkpoint: Path, seed: int = 0) 
             torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
     return teacher
-
-
-def passes_of(data: Data) -> list[list[Row]]:
-    """Everything once; then the rows that matter most, again and last."""
-    company = data.labelled("train", *COMPANY_SETS)
-    named, bare = [r for r in company if r["entities"]], [r for r in company if not r["entities"]]
-    sentfin, ecosent = data.labelled("train", "sentfin"), data.labelled("train", "ecosent")
-    others = data.labelled("train", "invented") + data.labelled("train", "twitter_financial_news")[::8]
-    added = [row for row in data.added() if row["entities"]]
-    passes = (named + bare[::2] + sentfin + ecosent + others, named + added + sentfin[::2] + ecosent[::4])
-    return [[row for row in rows if _apart(entities(row))] for rows in passes]
 
 
 def _apart(names: Sequence[Row]) -> bool:

@@ -24,7 +24,7 @@ def principal(vectors: Floats, size: int) -> Floats:
 
 
 @torch.no_grad()
-def word_vectors(words: Sequence[str], most_read: int = 60_000) -> Floats:
+def word_vectors(words: Sequence[str], most_read: int) -> Floats:
     """The sum of each word's pieces, and beside it the encoder's reading of the first (commonest) words.
 
     The reading brings a word close to its translations, and knows what a compound means.

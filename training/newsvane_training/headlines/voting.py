@@ -1,8 +1,9 @@
-"""Label headlines by a vote of the teacher, run in 8 bits, and the linear models."""
+"""Label headlines by a vote of a teacher, run in 8 bits, and the linear models."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import onnxruntime
@@ -22,6 +23,7 @@ from newsvane_training.headlines.teacher import MASK_HEADS, Teacher
 HEADS = ("tone", "company", "risk", "gravity")
 Opinion = dict[str, Floats]  # for each head, logits: of each row for the tone, else of each name
 _CONTRIB = "com.microsoft"
+log = logging.getLogger(__name__)
 
 
 def quantised(layers: Sequence[Any], width: int, heads: int) -> onnxruntime.InferenceSession:
@@ -108,36 +110,49 @@ class Linears:
         return {head: self._models[head].log_probabilities(counts) for head, counts in _by_head(rows).items()}
 
 
-def shares_of(opinions: Sequence[Opinion], dev: Sequence[Row]) -> dict[str, tuple[float, ...]]:
-    """For each head, the weights of the opinions that best predict held-out rows."""
-
-    def best(logits: Floats, classes: Ints) -> tuple[float, ...]:
-        logits, classes = logits[:, classes >= 0], classes[classes >= 0]
-        return max(
-            product((np.arange(25) / 20).tolist(), repeat=len(logits)),
-            key=lambda shares: log_softmax(np.tensordot(shares, logits, 1), 1)[
-                range(len(classes)), classes
-            ].sum(),
-        )
-
-    truth = Truth.of(dev)
-    return {head: best(np.array([o[head] for o in opinions]), getattr(truth, head)) for head in HEADS}
+class Voter(Protocol):
+    def opinion(self, rows: Sequence[Row]) -> Opinion: ...
 
 
-def vote(rows: Sequence[Row], opinions: Sequence[Opinion], shares: dict[str, tuple[float, ...]]) -> list[Row]:
-    """The rows, with probabilities for the tone and for each name."""
-    voted = {
-        head: iter(softmax(np.tensordot(shares[head], [o[head] for o in opinions], 1), 1).round(3).tolist())
-        for head in HEADS
-    }
-    return [
-        {
-            "text": row["text"],
-            "tone": next(voted["tone"]),
-            "entities": [
-                {"start": e["start"], "end": e["end"]} | {head: next(voted[head]) for head in HEADS[1:]}
-                for e in entities(row)
-            ],
+class Jury:
+    """Weighs its voters, for each head, so as to best predict the held-out rows."""
+
+    def __init__(self, voters: Sequence[Voter], dev: Sequence[Row]) -> None:
+        self._voters, truth = voters, Truth.of(dev)
+        self._shares = {
+            head: _shares(logits, getattr(truth, head)) for head, logits in self._ask(dev).items()
         }
-        for row in rows
-    ]
+        log.info("shares of the vote: %s", self._shares)
+
+    def _ask(self, rows: Sequence[Row]) -> Opinion:
+        opinions = [voter.opinion(rows) for voter in self._voters]
+        return {head: np.array([opinion[head] for opinion in opinions]) for head in HEADS}
+
+    def probabilities(self, rows: Sequence[Row]) -> Opinion:
+        asked = self._ask(rows)
+        return {head: softmax(np.tensordot(self._shares[head], asked[head], 1), 1) for head in HEADS}
+
+    def vote(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows, with probabilities for the tone and for each name."""
+        voted = {head: iter(values.tolist()) for head, values in self.probabilities(rows).items()}
+        return [
+            {
+                "text": row["text"],
+                "tone": next(voted["tone"]),
+                "entities": [
+                    {"start": e["start"], "end": e["end"]} | {head: next(voted[head]) for head in HEADS[1:]}
+                    for e in entities(row)
+                ],
+            }
+            for row in rows
+        ]
+
+
+def _shares(logits: Floats, classes: Ints) -> tuple[float, ...]:
+    logits, classes = logits[:, classes >= 0], classes[classes >= 0]
+    return max(
+        product((np.arange(25) / 20).tolist(), repeat=len(logits)),
+        key=lambda shares: log_softmax(np.tensordot(shares, logits, 1), 1)[
+            range(len(classes)), classes
+        ].sum(),
+    )

@@ -4,7 +4,6 @@ python -m newsvane_training.homonyms DATA /usr/share/dict/american-english
 """
 
 import gc
-import hashlib
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +14,15 @@ import msgspec
 from newsvane.watchlist.context import context_of
 from newsvane.watchlist.senses import JUDGE_FILE
 from newsvane.watchlist.vocabulary import WORDS_FILE, line_of
-from newsvane_training.headlines.data import COMPANY_SETS, LABELS_FOLDER, Data, Row, read
+from newsvane_training.headlines.data import (
+    COMPANY_LABELS,
+    COMPANY_SETS,
+    LABELS_FOLDER,
+    Data,
+    Row,
+    read,
+    short_hash,
+)
 from newsvane_training.homonyms.census import WORD, Census, Labelled, Uses, fold
 from newsvane_training.homonyms.learning import Learner
 from newsvane_training.homonyms.weighing import weighed
@@ -32,14 +39,14 @@ def gather(data: Data) -> tuple[Census, Uses, list[Use]]:
         kept = (row for row in rows if row["text"] not in measuring)
         return [(row["text"], [(e["start"], e["end"]) for e in row.get("entities", ())]) for row in kept]
 
-    added = data.added()
+    added = data.added(*COMPANY_LABELS)
     labelled = spans(data.labelled("train", *COMPANY_SETS) + [row for row in added if "sha256" in row])
     invented = spans(data.labelled("train", "invented") + [row for row in added if "sha256" not in row])
     marked = {row["sha256"]: row for row in read(LABELS_FOLDER / "names.jsonl")}
     known = {text for text, _ in labelled}
     unlabelled, apart = [], []
     for text in (row["text"] for row in data.unlabelled):
-        if mark := marked.get(hashlib.sha256(text.encode()).hexdigest()[:16]):
+        if mark := marked.get(short_hash(text)):
             apart.append((text, mark["start"], mark["end"], mark["is_company"]))
         elif text not in known:
             unlabelled.append(text)
