@@ -69,15 +69,12 @@ def logits_of(network: Learner, encoded: Lessons) -> Tensor:
 
 def _optimisers(network: Learner, muon: bool) -> list[torch.optim.Optimizer]:
     others = dict(network.named_parameters())
-    inner = [
-        others.pop(name) for name, p in list(others.items()) if muon and p.ndim == 2 and "heads" not in name
-    ]
-    adam = torch.optim.AdamW(others.values(), weight_decay=_DECAY, fused=True)
-    return (
-        [adam, torch.optim.Muon(inner, weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw")]
-        if muon
-        else [adam]
-    )
+    matrices = [name for name, p in others.items() if p.ndim == 2 and "heads" not in name]
+    optimisers: list[torch.optim.Optimizer] = []
+    if muon:
+        inner = [others.pop(name) for name in matrices]
+        optimisers.append(torch.optim.Muon(inner, weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"))
+    return [torch.optim.AdamW(others.values(), weight_decay=_DECAY, fused=True), *optimisers]
 
 
 def _epoch(

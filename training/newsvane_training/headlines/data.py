@@ -71,6 +71,6 @@ class Data:
         return [
             row if "text" in row else self._by_hash[row["sha256"]] | row
             for path in paths
-            for row in read(path)
+            for row in self._read(path)
             if "text" in row or row["sha256"] in self._by_hash
         ]

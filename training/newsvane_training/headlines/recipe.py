@@ -1,14 +1,9 @@
 """From a data folder to the bundled headline model. Each stage is kept, so a second run resumes."""
 
-import logging
-from collections.abc import Callable
 from functools import cached_property, partial
-from io import BytesIO
 from pathlib import Path
-from typing import TypeVar, cast
 
 import numpy as np
-from msgspec import msgpack
 
 from newsvane.model.predictions import Floats
 from newsvane.model.tokens import tokenise
@@ -18,26 +13,12 @@ from newsvane_training.headlines.courses import COURSES, Course
 from newsvane_training.headlines.data import HEADLINE_LABELS, Data, Row
 from newsvane_training.headlines.measuring import MEASURED_SETS
 from newsvane_training.headlines.vectors import principal, word_vectors
+from newsvane_training.stages import kept
 
 WORDS, WORDS_READ, WORDS_TAUGHT = 120_000, 80_000, 45_000
 SHAPE = Shape(width=32, grams=1 << 17, dense=192)
 SCHEDULE = Schedule(epochs=8, batch=384, rate=5e-3, table_rate=0.2, damping=0.1, patience=8, muon=True)
 PART = 5_000
-Stage = TypeVar("Stage")
-log = logging.getLogger(__name__)
-
-
-def _kept(path: Path, make: Callable[[], Stage]) -> Stage:
-    if not path.exists():
-        log.info("making %s", path)
-        path.with_suffix(".part").write_bytes(msgpack.encode(make(), enc_hook=_packed))
-        path.with_suffix(".part").replace(path)
-    return cast(Stage, msgpack.decode(path.read_bytes(), ext_hook=lambda _, packed: np.load(BytesIO(packed))))
-
-
-def _packed(array: Floats) -> msgpack.Ext:
-    np.save(content := BytesIO(), array)
-    return msgpack.Ext(0, content.getvalue())
 
 
 class Teaching:
@@ -71,9 +52,9 @@ class Teaching:
         return self._jury.vote(rows)
 
     def taught(self) -> list[Row]:
-        rows = self._own(_kept(self._work / "lessons.msgpack", partial(lessons.choose, self._data)))
+        rows = self._own(kept(self._work / "lessons.msgpack", partial(lessons.choose, self._data)))
         parts = (
-            _kept(self._path(f"taught-{at:06}"), partial(self._vote, rows[at : at + PART]))
+            kept(self._path(f"taught-{at:06}"), partial(self._vote, rows[at : at + PART]))
             for at in range(0, len(rows), PART)
         )
         return [row for part in parts for row in part]
@@ -89,7 +70,7 @@ class Teaching:
             readings[chosen] = principal(self._teacher.readings([words[place] for place in chosen]), 48)
             return readings
 
-        return _kept(self._path("readings"), read)
+        return kept(self._path("readings"), read)
 
 
 def _keys(words: list[str]) -> list[int]:
@@ -107,8 +88,8 @@ def _vocabulary_texts(data: Data) -> list[Row]:
 def starting_vectors(data: Data, work: Path, teachings: list[Teaching]) -> tuple[list[str], Floats]:
     """Each word starts from a sentence encoder's vectors for it, and from the teachers' readings of it."""
     texts = _vocabulary_texts(data)
-    words = _kept(work / "words.msgpack", lambda: vocabulary_of([row["text"] for row in texts], WORDS))
-    encoded = _kept(work / "vectors.msgpack", lambda: word_vectors(words, WORDS_READ))
+    words = kept(work / "words.msgpack", lambda: vocabulary_of([row["text"] for row in texts], WORDS))
+    encoded = kept(work / "vectors.msgpack", lambda: word_vectors(words, WORDS_READ))
     vectors = np.concatenate([encoded, *(each.readings(words, texts) for each in teachings)], axis=1)
     return words, vectors * np.float32(0.2)  # At full size they drive the gates into saturation.
 

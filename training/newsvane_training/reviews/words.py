@@ -1,6 +1,6 @@
 """The review model's vocabulary, and what two transformers know of each word before training starts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from newsvane_training.reviews.gloss import glossary
 from newsvane_training.reviews.phrases import phrases
 from newsvane_training.reviews.sets import invented
 from newsvane_training.reviews.teachers import star_teacher
+from newsvane_training.stages import kept
 
 _MOST, _MOST_READ = 60_000, 28_000
 
@@ -31,16 +32,6 @@ class Words(NamedTuple):
         """The teacher's log-odds of positive against negative, around its usual answer; else 0."""
         odds = np.log(self.tones[:, 2] / self.tones[:, 0])
         return np.pad((odds - np.median(odds)) / odds.std(), (0, len(self.spellings) - len(odds)))
-
-
-def _kept(path: Path, texts: Sequence[str], compute: Callable[[], Floats]) -> Floats:
-    """A transformer's answer, computed once for each work folder."""
-    path = path.with_name(f"{path.name}-{digest(*texts)}.npy")
-    if not path.exists():
-        np.save(path.with_name("part.npy"), compute())
-        path.with_name("part.npy").replace(path)
-    values: Floats = np.load(path)
-    return values
 
 
 def _headline_words(data: Path, name: str, most: int) -> list[str]:
@@ -69,8 +60,9 @@ def _vocabulary(data: Path, sets: Mapping[str, Split]) -> list[str]:
 
 def known_words(data: Path, sets: Mapping[str, Split], work: Path) -> Words:
     words = _vocabulary(data, sets)
+    key = digest(*words)
     return Words(
         words,
-        _kept(work / "vectors", words, lambda: word_vectors(words, _MOST_READ)),
-        _kept(work / "tones", words, lambda: star_teacher(words[:_MOST_READ])),
+        kept(work / f"vectors-{key}.msgpack", lambda: word_vectors(words, _MOST_READ)),
+        kept(work / f"tones-{key}.msgpack", lambda: star_teacher(words[:_MOST_READ])),
     )
