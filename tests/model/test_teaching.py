@@ -43,11 +43,25 @@ def test_labels_of_real_headlines_are_joined_by_hash_and_homonyms_are_held_out(t
         data.Data(tmp_path).labelled("train", "sentfin")
 
 
+def test_real_and_invented_rows_are_listed_apart_each_after_its_own_sets(tmp_path, monkeypatch):
+    (tmp_path / "headlines").mkdir()
+    for name in (*data.COMPANY_SETS, "invented", "ecosent"):
+        (tmp_path / f"headlines/{name}.jsonl").write_text(json.dumps({"text": name, "split": "train"}))
+    (tmp_path / "homonyms.jsonl").touch()
+    (tmp_path / "real_nl.jsonl").write_text(json.dumps({"sha256": data.short_hash("ecosent")}))
+    (tmp_path / "invented_nl.jsonl").write_text('{"text": "made up"}')
+    monkeypatch.setattr(data, "LABELS_FOLDER", tmp_path)
+    sets = data.Data(tmp_path)
+    assert [found["text"] for found in sets.real("*_nl.*")] == [*data.COMPANY_SETS, "ecosent"]
+    assert [found["text"] for found in sets.invented("*_nl.*")] == ["invented", "made up"]
+
+
 def test_the_kept_labels_hold_no_real_text_and_mark_whole_names():
     patterns = data.HEADLINE_LABELS + data.VARIATIONS
     for path in (path for pattern in patterns for path in data.LABELS_FOLDER.glob(pattern)):
         rows = data.read(path)
         Truth.of(rows)  # It refuses a class that does not exist.
+        assert path.name.startswith(("real_", "invented_"))
         assert all(("text" in found) == path.name.startswith("invented") for found in rows)
         for found in (found for found in rows if "text" in found):
             assert all(found["text"][e["start"] : e["end"]][0].isalnum() for e in found["entities"])

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,11 @@ def entities(row: Row) -> list[Row]:
     return sorted(row.get("entities", ()), key=lambda entity: entity["start"])
 
 
+def names_in(rows: Iterable[Row]) -> list[str]:
+    """Every name as it is written, repeats too."""
+    return [row["text"][e["start"] : e["end"]] for row in rows for e in entities(row)]
+
+
 def masked(row: Row, mask: str) -> str:
     """A row's text, with `mask` in place of each name."""
     text: str = row["text"]
@@ -40,6 +46,11 @@ def masked(row: Row, mask: str) -> str:
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _label_files(patterns: Iterable[str], kind: str = "") -> list[Path]:
+    paths = (path for pattern in patterns for path in LABELS_FOLDER.glob(pattern))
+    return sorted(path for path in paths if path.name.startswith(kind))
 
 
 class Data:
@@ -67,8 +78,19 @@ class Data:
         return {short_hash(row["text"]): row for row in rows}
 
     def added(self, *patterns: str) -> list[Row]:
-        """The project's own model-labelled rows, from these files. Real headlines are kept by hash alone."""
-        paths = sorted(path for pattern in patterns for path in LABELS_FOLDER.glob(pattern))
+        """The project's own model-labelled rows, from these files."""
+        return self._joined(_label_files(patterns))
+
+    def real(self, *patterns: str) -> list[Row]:
+        """The company sets' training rows, then the real headlines of these files."""
+        return self.labelled("train", *COMPANY_SETS) + self._joined(_label_files(patterns, "real_"))
+
+    def invented(self, *patterns: str) -> list[Row]:
+        """The invented set's training rows, then the invented headlines of these files."""
+        return self.labelled("train", "invented") + self._joined(_label_files(patterns, "invented_"))
+
+    def _joined(self, paths: Iterable[Path]) -> list[Row]:
+        """A real headline is kept by hash alone, and is left out if the data folder lacks its text."""
         return [
             row if "text" in row else self._by_hash[row["sha256"]] | row
             for path in paths

@@ -20,8 +20,9 @@ from numpy.typing import NDArray
 from newsvane.model.language import TABLE, UNIT
 from newsvane.model.predictions import LANGUAGES
 from newsvane.model.tokens import tokenise
-from newsvane_training.headlines.data import COMPANY_SETS, Data, Row
+from newsvane_training.headlines.data import COMPANY_SETS, Data, Row, names_in
 from newsvane_training.headlines.linear import counted
+from newsvane_training.headlines.measuring import MEASURED_SETS
 
 ROWS = 1 << 18
 _OTHER = LANGUAGES.index("other")
@@ -51,8 +52,8 @@ def _is_in(language: str, text: str) -> bool:
     return likelihood(language) + 2 >= max(map(likelihood, ("de", "es", "it", "pt", "en", "fr")))
 
 
-def train(headlines: Sequence[Row], names: Sequence[str], seed: int = 0) -> NDArray[np.int8]:
-    rng = random.Random(seed)
+def train(headlines: Sequence[Row], names: Sequence[str]) -> NDArray[np.int8]:
+    rng = random.Random(0)
     rows = []
     for index, language in enumerate(LANGUAGES[:3]):
         real = [row["text"] for row in headlines if row["lang"] == language]
@@ -91,8 +92,5 @@ def train(headlines: Sequence[Row], names: Sequence[str], seed: int = 0) -> NDAr
 
 if __name__ == "__main__":
     data = Data(Path(sys.argv[1]))
-    named = data.labelled("train", *COMPANY_SETS, "invented", "sentfin")
-    companies = sorted({row["text"][e["start"] : e["end"]] for row in named for e in row["entities"]})
-    np.save(
-        TABLE, train(data.unlabelled + data.labelled("train", *COMPANY_SETS, "sentfin", "ecosent"), companies)
-    )
+    companies = sorted(set(names_in(data.labelled("train", *COMPANY_SETS, "invented", "sentfin"))))
+    np.save(TABLE, train(data.unlabelled + data.labelled("train", *MEASURED_SETS), companies))

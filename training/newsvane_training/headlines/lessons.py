@@ -16,6 +16,7 @@ from newsvane_training.headlines.data import (
     Row,
     entities,
     masked,
+    names_in,
 )
 from newsvane_training.headlines.linear import Linear, features
 
@@ -32,7 +33,7 @@ def choose(data: Data) -> list[Row]:
     companies = data.labelled("train", *COMPANY_SETS)
     known = {row["text"] for row in companies + added}
     names = Names(
-        companies + data.labelled("train", "invented") + data.added(*COMPANY_LABELS),
+        data.labelled("train", *COMPANY_SETS, "invented") + data.added(*COMPANY_LABELS),
         [row["text"] for row in companies + data.unlabelled],
     )
     economy, markets = data.labelled("train", "ecosent"), data.labelled("train", "sentfin")
@@ -40,11 +41,9 @@ def choose(data: Data) -> list[Row]:
     for language, (real, joined) in _COUNTS.items():
         like = [r for r in companies + economy if r["lang"] == language and r.get("entities", True)]
         free = [r for r in data.unlabelled if r["lang"] == language and r["text"] not in known]
-        chosen += (
-            marked := names.mark(most_alike([r for r in free if len(r["text"]) < 120], like, real, rng))
-        )
+        marked = names.mark(most_alike([r for r in free if len(r["text"]) < 120], like, real, rng))
         own = [r for r in companies * 2 + added if r["lang"] == language and r["entities"]]
-        chosen += recombined(own, marked[: len(like)], joined, rng)
+        chosen += marked + recombined(own, marked[: len(like)], joined, rng)
     chosen += recombined(markets + data.added("*/invented_markets_*"), [], _MARKETS, rng)
     chosen += recombined(economy * 2 + data.added("headlines/invented_economy_*"), [], _ECONOMY, rng)
     return rng.sample(chosen, len(chosen))
@@ -63,7 +62,7 @@ class Names:
 
     def __init__(self, labelled: Sequence[Row], texts: Sequence[str]) -> None:
         self._seen = Counter(word for text in texts for word in _WORD.findall(text))
-        named = Counter(r["text"][e["start"] : e["end"]] for r in labelled for e in entities(r))
+        named = Counter(names_in(labelled))
         written = Counter(word for row in labelled for word in _WORD.findall(row["text"]))
         self._companies = {name for name, count in named.items() if count * 2 > written[name]}
         self._hash = FeatureHasher(1 << 18, input_type="string", alternate_sign=False).transform
@@ -141,7 +140,7 @@ def recombined(rows: Sequence[Row], others: Sequence[Row], count: int, rng: rand
         sentences.append(words := masked(row, _NAME).split())
         for at, word in enumerate(words[1:-1], 1):
             places[word].append((words, at))
-    names = [row["text"][e["start"] : e["end"]] for row in rows for e in entities(row)]
+    names = names_in(rows)
     made: dict[str, Row] = {}
     for _ in range(10 * count):
         words = sentences[index := rng.randrange(len(rows))]

@@ -42,14 +42,13 @@ class Teaching:
 
     @cached_property
     def _jury(self) -> voting.Jury:
-        learned = self._data.labelled("train", *MEASURED_SETS, "invented") + self._data.added(
-            *HEADLINE_LABELS
-        )
+        data = self._data
+        learned = data.labelled("train", *MEASURED_SETS, "invented") + data.added(*HEADLINE_LABELS)
         linears = voting.Linears(self._own(learned))
-        return voting.Jury([self._teacher, linears], self._own(self._data.labelled("dev", *MEASURED_SETS)))
+        return voting.Jury([self._teacher, linears], self._own(data.labelled("dev", *MEASURED_SETS)))
 
     def _vote(self, rows: list[Row]) -> list[Row]:
-        return self._jury.vote(rows)
+        return self._jury.vote(rows)  # Not handed over as `_jury.vote`, which would make the jury at once.
 
     def taught(self) -> list[Row]:
         rows = self._own(kept(self._work / "lessons.msgpack", partial(lessons.choose, self._data)))

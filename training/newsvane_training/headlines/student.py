@@ -12,8 +12,9 @@ from sklearn.metrics import f1_score
 from newsvane.model.bigru import COLUMNS
 from newsvane_training.bigru import Example, Network, Schedule, calibrate, fit
 from newsvane_training.bigru.fitting import logits_of
-from newsvane_training.headlines.data import COMPANY_SETS, HEADLINE_LABELS, VARIATIONS, Data, Row
+from newsvane_training.headlines.data import COMPANY_SETS, HEADLINE_LABELS, VARIATIONS, Data, Row, names_in
 from newsvane_training.headlines.examples import as_taught, examples_of, varied
+from newsvane_training.headlines.measuring import MEASURED_SETS
 from newsvane_training.headlines.patterns import drawn_from
 
 PATTERNS = {"contests.txt": 120, "share_moves.txt": 200}  # rows from each pattern
@@ -22,12 +23,10 @@ log = logging.getLogger(__name__)
 
 def examples(data: Data, taught: Sequence[Row]) -> list[Example]:
     """Each real labelled row as it is, and each taught or invented row in a variation."""
-    rng, added = random.Random(0), data.added(*HEADLINE_LABELS, *VARIATIONS)
-    companies, invented = data.labelled("train", *COMPANY_SETS), data.labelled("train", "invented")
-    names = sorted({r["text"][e["start"] : e["end"]] for r in companies + invented for e in r["entities"]})
-    invented += [row for row in added if "sha256" not in row]
-    labelled = companies + [row for row in added if "sha256" in row]
-    labelled += data.labelled("train", "sentfin", "ecosent", "finentity")
+    rng = random.Random(0)
+    names = sorted(set(names_in(data.labelled("train", *COMPANY_SETS, "invented"))))
+    invented = data.invented(*HEADLINE_LABELS, *VARIATIONS)
+    labelled = data.real(*HEADLINE_LABELS) + data.labelled("train", "sentfin", "ecosent", "finentity")
     labelled += data.labelled("train", "twitter_financial_news")[::3]
     labelled += [row for file, each in PATTERNS.items() for row in drawn_from(file, names, each, rng)]
     rows = [as_taught(row) for row in labelled] + [varied(row, names, rng) for row in taught]
@@ -50,7 +49,7 @@ def train(network: Network, made: Sequence[Example], schedule: Schedule, data: D
     def dev(*sets: str) -> list[Example]:
         return [e for row in data.labelled("dev", *sets) for e in examples_of(as_taught(row))]
 
-    everything = dev(*COMPANY_SETS, "sentfin", "ecosent")
+    everything = dev(*MEASURED_SETS)
     fit(network, made, everything, schedule, on_epoch=lambda epoch: log.info("student: %s", epoch))
     calibrate(network, everything)
     _serve_alerts(network, [example for example in dev(*COMPANY_SETS) if example.span])

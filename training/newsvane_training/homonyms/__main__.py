@@ -39,9 +39,7 @@ def gather(data: Data) -> tuple[Census, Uses, list[Use]]:
         kept = (row for row in rows if row["text"] not in measuring)
         return [(row["text"], [(e["start"], e["end"]) for e in row.get("entities", ())]) for row in kept]
 
-    added = data.added(*COMPANY_LABELS)
-    labelled = spans(data.labelled("train", *COMPANY_SETS) + [row for row in added if "sha256" in row])
-    invented = spans(data.labelled("train", "invented") + [row for row in added if "sha256" not in row])
+    labelled, invented = spans(data.real(*COMPANY_LABELS)), spans(data.invented(*COMPANY_LABELS))
     marked = {row["sha256"]: row for row in read(LABELS_FOLDER / "names.jsonl")}
     known = {text for text, _ in labelled}
     unlabelled, apart = [], []
