@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import msgpack
 
 from newsvane.model.predictions import Floats
+from newsvane_training.outputs import replacing
 
 Stage = TypeVar("Stage")
 log = logging.getLogger(__name__)
@@ -18,8 +19,8 @@ log = logging.getLogger(__name__)
 def kept(path: Path, make: Callable[[], Stage]) -> Stage:
     if not path.exists():
         log.info("making %s", path)
-        path.with_suffix(".part").write_bytes(msgpack.encode(make(), enc_hook=_packed))
-        path.with_suffix(".part").replace(path)
+        with replacing(path) as part:
+            part.write_bytes(msgpack.encode(make(), enc_hook=_packed))
     return cast(Stage, msgpack.decode(path.read_bytes(), ext_hook=lambda _, packed: np.load(BytesIO(packed))))
 
 

@@ -15,8 +15,9 @@ from torch import Tensor
 
 from newsvane.errors import NewsvaneError
 from newsvane.model.bigru import COLUMNS
-from newsvane_training.bigru.examples import Encoded, Example, Lessons
+from newsvane_training.bigru.examples import Example, Lessons
 from newsvane_training.bigru.network import Learner, Network, Table
+from newsvane_training.outputs import replacing
 
 _DECAY = 0.02
 
@@ -170,8 +171,8 @@ def fit(
             }
             progress = {"job": job, "best": best, "history": [asdict(epoch) for epoch in history]}
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            torch.save(state | progress, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            with replacing(checkpoint) as part:
+                torch.save(state | progress, part)
         if on_epoch:
             on_epoch(history[-1])
     if best:
@@ -188,7 +189,7 @@ def _since_best(history: Sequence[Epoch]) -> int:
 @torch.no_grad()
 def calibrate(network: Network, dev: Sequence[Example]) -> None:
     """Scale each head by the temperature that best fits held-out rows. No label changes."""
-    encoded = Encoded(dev, network.vocabulary)
+    encoded = network.encode(dev)
     logits, targets = logits_of(network, encoded), torch.from_numpy(encoded.targets)
     scales = torch.logspace(-0.4, 0.4, 81)
     for columns in COLUMNS.values():

@@ -16,6 +16,7 @@ from transformers import AutoModel, AutoTokenizer
 from newsvane.model import GRAVITIES, LABELS, RISKS
 from newsvane_training.headlines.data import Row, entities, masked
 from newsvane_training.headlines.measuring import Truth
+from newsvane_training.outputs import replacing
 from newsvane_training.precision import quickest_floats
 
 LAYERS, FROZEN = 10, 4  # of the base's 12: the top two serve the task that it was first trained for
@@ -117,8 +118,8 @@ def fine_tune(base: str, rate: float, passes: Sequence[Sequence[Row]], checkpoin
             log.info("teacher: step %d of %d, loss %.3f", step, len(steps), np.mean(losses[-20:]))
         if step % 200 == 0 or step == len(steps):
             state = {"weights": teacher.trained_weights(), "optimiser": optimiser.state_dict()}
-            torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            with replacing(checkpoint) as part:
+                torch.save({**state, "step": step}, part)
     return teacher
 
 
