@@ -21,8 +21,8 @@ from newsvane.model.predictions import Floats
 from newsvane.model.rows import groups
 from newsvane.records import Headline
 from newsvane.tables import read_inputs
+from newsvane_training.headlines.vectors import ENCODER
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FORMAT, SIZE = 1, 128
 _WORD = re.compile(r"[^\W_]+")
 _LEAST_USES, _COMMON = 4, 20_000

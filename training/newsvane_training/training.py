@@ -43,13 +43,13 @@ class Job:
     seed: int = 0
 
 
-def example_of(row: Labelled, weight: float = 1.0) -> Example:
+def example_of(row: Labelled) -> Example:
     targets = {"company" if row.span else "tone": one_hot(LABELS, row.label)}
     if row.risk:
         targets["risk"] = one_hot(RISKS, row.risk)
     if row.gravity:
         targets["gravity"] = one_hot(GRAVITIES, row.gravity)
-    return Example(row.text, targets, row.span, weight)
+    return Example(row.text, targets, row.span)
 
 
 @contextmanager

@@ -70,7 +70,6 @@ class Network(Learner):
     def __init__(self, vocabulary: Keys, shape: Shape, pretrained: Floats | None = None) -> None:
         super().__init__()
         self.vocabulary, self.shape = vocabulary, shape
-        self.knows_companies = False
         self.dropout, self.word_dropout = 0.2, 0.1
         self.words = Table(len(vocabulary), shape.inputs)
         self.grams = Table(shape.grams, shape.inputs)
