@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from operator import attrgetter
 
 from newsvane.config.entries import Company, Mute
 from newsvane.config.log import read_config, write_config
@@ -17,23 +18,29 @@ from newsvane_streams.alerter.policy import names_of
 
 _LENGTH = re.compile(r"(\d{1,7}(?:[.,]\d+)?)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
-_LONGEST = timedelta(days=366)
+LONGEST_HOURS = 366 * 24
 
 
 def parse_length(text: str) -> timedelta:
     match = _LENGTH.fullmatch(text.strip().lower())
     seconds = float(match[1].replace(",", ".")) * _SECONDS[match[2][0]] if match else 0
-    if not 0 < seconds <= _LONGEST.total_seconds():
+    if not 0 < seconds <= LONGEST_HOURS * _SECONDS["h"]:
         raise NewsvaneError(f"--for takes a time such as 90m, 12h, 3d or 2w, of up to a year, not {text!r}.")
     return timedelta(seconds=seconds)
+
+
+def active_mutes(config: Config) -> list[Mute]:
+    """The first to end comes first."""
+    now = datetime.now(UTC)
+    return sorted((mute for mute in config.of(Mute).values() if mute.until > now), key=attrgetter("until"))
 
 
 async def change_mutes(
     settings: Settings, name: str | None, story: str | None, duration: timedelta | None
 ) -> list[Mute]:
     """Mutes for `duration`, or with none ends the mute. Returns the mutes then in force."""
-    config, now = await read_config(settings), datetime.now(UTC)
-    mutes = {mute.id: mute for mute in config.of(Mute).values() if mute.until > now}
+    config = await read_config(settings)
+    mutes = {mute.id: mute for mute in active_mutes(config)}
     if name is None and (story or duration is None):
         raise NewsvaneError("Name the company too: newsvane mute COMPANY --story ID.")
     if name is not None:
@@ -48,7 +55,7 @@ async def change_mutes(
         ended = [old for old in config.of(Mute).values() if old.id not in mutes]
         async with open_writer(settings) as writer:
             await write_config(settings, writer, [mute] if duration else [], ended)
-    return sorted(mutes.values(), key=lambda mute: mute.until)
+    return sorted(mutes.values(), key=attrgetter("until"))
 
 
 def _company(config: Config, name: str) -> Company:

@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 from newsvane.config.entries import Correction, Entry, Mute, Threshold, correction_id
 from newsvane.records import Gravity, Label
 from newsvane.store.alerts import read_article
+from newsvane_services.decisions.muting import LONGEST_HOURS, active_mutes
 from newsvane_services.web.backend import Backend, Live
 from newsvane_services.web.parameters import Cursor, Limit, Score
-from newsvane_services.web.queries.companies import active_mutes
 from newsvane_services.web.queries.trials import Trial, run_trial
 from newsvane_services.web.wire import Page, described, page_of, read_body, reply
 from newsvane_streams.alerter.mutes import new_mute
@@ -23,7 +23,7 @@ router = APIRouter()
 class MuteEdit(Struct, forbid_unknown_fields=True):
     company: str
     story: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
-    hours: Annotated[float, Meta(gt=0, le=366 * 24)] = 24
+    hours: Annotated[float, Meta(gt=0, le=LONGEST_HOURS)] = 24
 
 
 class ThresholdEdit(Struct, forbid_unknown_fields=True):

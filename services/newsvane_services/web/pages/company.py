@@ -10,10 +10,11 @@ from newsvane.config.entries import Company
 from newsvane.records import Label
 from newsvane.store.reviews import read_reviews
 from newsvane.store.windows import read_series
+from newsvane_services.decisions.muting import active_mutes
 from newsvane_services.web.backend import Backend, Live
 from newsvane_services.web.pages.rendering import render
 from newsvane_services.web.parameters import Cursor, Score
-from newsvane_services.web.queries.companies import active_mutes, groups, select, with_counts
+from newsvane_services.web.queries.companies import groups, select, with_counts
 from newsvane_services.web.queries.mentions import Story, find_mentions, find_stories, mark_words
 from newsvane_services.web.queries.tallies import Window, read_points
 from newsvane_services.web.queries.trials import run_trial

@@ -8,10 +8,11 @@ from newsvane.config.entries import Company
 from newsvane.intake import MAX_TITLE, problem
 from newsvane.records import Headline
 from newsvane.store.health import read_health
+from newsvane_services.decisions.muting import active_mutes
 from newsvane_services.web.backend import Live
 from newsvane_services.web.pages.rendering import render
 from newsvane_services.web.parameters import Cursor
-from newsvane_services.web.queries.companies import Coverage, active_mutes, groups, select, with_counts
+from newsvane_services.web.queries.companies import Coverage, groups, select, with_counts
 from newsvane_services.web.queries.readings import read_text
 from newsvane_services.web.wire import page_of
 

@@ -7,11 +7,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from newsvane.config.entries import Company, Mute
+from newsvane.config.entries import Company
 from newsvane.config.state import Config
 from newsvane.folding import fold
 from newsvane.store.counts import Kind
 from newsvane.store.windows import Tally, read_windows
+from newsvane_services.decisions.muting import active_mutes
 from newsvane_services.web.backend import Backend
 from newsvane_services.web.queries.tallies import read_points
 
@@ -64,13 +65,6 @@ def coverage(windows: Mapping[str, Tally]) -> Coverage:
     if windows["7d"].count:
         return "bad_news" if windows["7d"].negative else "no_bad_news"
     return "quiet" if windows["30d"].count else "unmentioned"
-
-
-def active_mutes(config: Config) -> list[Mute]:
-    now = datetime.now(UTC)
-    return sorted(
-        (mute for mute in config.of(Mute).values() if mute.until > now), key=lambda mute: mute.until
-    )
 
 
 def groups(config: Config) -> list[str]:
