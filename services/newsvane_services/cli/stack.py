@@ -47,7 +47,7 @@ def init(
     from newsvane.settings.load import read_settings
     from newsvane_services.cli.output import tell
     from newsvane_services.stack import starter
-    from newsvane_spiders.sources.listed import list_files
+    from newsvane_spiders.sources.listed import has_own_sources
 
     up = "newsvane up" + (f" --home {shlex.quote(str(home))}" if home else "")
     make_home(home := find_home(home))
@@ -58,7 +58,7 @@ def init(
     settings = read_settings(home)
     if settings.watchlist is None:
         written.append(starter.write_watchlist(home))
-    if not (list_files(settings) or "sources" in settings.crawl.model_fields_set):
+    if not has_own_sources(settings):
         written.append(starter.write_sources(home))
     for path in filter(None, written):
         tell(f"Wrote {path}")

@@ -84,6 +84,11 @@ def language_code(tag: str | None) -> str | None:
     return tag[:2] if tag else None
 
 
+def published_since(records: list[Record], since: datetime | None) -> list[Record]:
+    """A record without a date may be recent, and stays."""
+    return [record for record in records if since is None or (record.published_at or since) >= since]
+
+
 def every_field(record: Record) -> dict[str, Any]:
     """For people and spreadsheets, which want a missing date shown as null or an empty cell."""
     return {name: value for name, value in asdict(record).items() if name not in ("schema", "backfill")}

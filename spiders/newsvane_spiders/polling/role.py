@@ -28,7 +28,7 @@ _LAST_SEND = 3
 _OPEN_FILES = 8192
 
 
-def run_crawler(settings: Settings, shard: Shard, once: bool = False, since: datetime | None = None) -> None:
+def run_crawler(settings: Settings, shard: Shard, once: bool, since: datetime | None) -> None:
     """Polls until SIGTERM or Ctrl-C or, with `once` or `since`, until each source is read."""
     setup_logging(settings, "crawl")
     if settings.crawl.state is None:

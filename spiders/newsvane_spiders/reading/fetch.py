@@ -9,7 +9,7 @@ from newsvane.errors import NewsvaneError
 from newsvane.settings.sources import CrawlSettings, Source
 from newsvane_spiders.errors import SourceError
 from newsvane_spiders.parsers.detect import parse, stamp
-from newsvane_spiders.parsers.document import Origin, Record
+from newsvane_spiders.parsers.document import Origin, Record, published_since
 from newsvane_spiders.parsers.links import without_login
 from newsvane_spiders.parsers.pages import NOT_A_SOURCE
 
@@ -34,7 +34,7 @@ def fetch_file(
     except SourceError as error:
         raise NewsvaneError(f"{path}: {error}") from None
     stamp(document.records, datetime.now(UTC))
-    show([record for record in document.records if not since or (record.published_at or since) >= since])
+    show(published_since(document.records, since))
     if document.links:
         return [
             f"{path} leads to {document.links[0].url}. Links are followed from an address, not from a file."

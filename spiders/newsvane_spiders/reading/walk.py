@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from newsvane.settings.sources import Source
 from newsvane_spiders.errors import SourceError
-from newsvane_spiders.parsers.document import Link, Record
+from newsvane_spiders.parsers.document import Link, Record, published_since
 from newsvane_spiders.reading.discovery import is_front_page
 from newsvane_spiders.reading.memory import Memory
 from newsvane_spiders.reading.visit import Page, Visitor
@@ -87,8 +87,7 @@ class Walk:
                 self.usable = True
             self.items += page.memory.items
             self.reviews |= page.memory.kind == "reviews"
-            if since := self._since:
-                page.records[:] = [r for r in page.records if (r.published_at or since) >= since]
+            page.records[:] = published_since(page.records, self._since)
             yield page
 
     async def distinct_records(self) -> AsyncIterator[list[Record]]:

@@ -19,8 +19,8 @@ _HOME_LISTS = ("sources.opml", "sources.csv", "sources.xlsx")
 class Shard(NamedTuple):
     """Number `number` of `total` crawlers, from 1. All sources on a host go to one, which paces that host."""
 
-    number: int = 1
-    total: int = 1
+    number: int
+    total: int
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -42,11 +42,14 @@ def list_files(settings: Settings) -> list[Path]:
     return [path for name in _HOME_LISTS if (path := settings.home / name).exists()]
 
 
+def has_own_sources(settings: Settings) -> bool:
+    """An empty `crawl.sources` counts: it asks for none."""
+    return bool(list_files(settings)) or "sources" in settings.crawl.model_fields_set
+
+
 def listed_sources(settings: Settings, starter: bool = True) -> list[Source]:
     """Each address once: the settings' word on it stands. With no list at all, the starter list."""
-    files = list_files(settings)
-    if starter and not files and "sources" not in settings.crawl.model_fields_set:
-        files = [STARTER_LIST]
+    files = [STARTER_LIST] if starter and not has_own_sources(settings) else list_files(settings)
     sources: dict[str, Source] = {}
     for source in (*settings.crawl.sources, *(source for path in files for source in read_list(path))):
         sources.setdefault(source.url, source)
