@@ -16,6 +16,7 @@ from newsvane_services.cli.labelling import (
     tell_ratings,
 )
 from newsvane_services.cli.options import Home
+from newsvane_training.recipes import RECIPES, recipe_named
 
 if TYPE_CHECKING:
     from newsvane_training.bigru import Epoch
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from newsvane_training.training import Job
 
 app = typer.Typer()
-_RECIPES = "bigru, bigru-classic, cnn-lstm, naive-bayes, svm, bundled-headlines or bundled-reviews."
 
 
 @app.command()
@@ -33,7 +33,7 @@ def train(
         list[Path] | None, typer.Argument(help="Texts with a label or a rating: CSV, xlsx or JSON Lines.")
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The model folder to write.")] = None,
-    recipe: Annotated[str, typer.Option(help=_RECIPES)] = "bigru",
+    recipe: Annotated[str, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = "bigru",
     start: Annotated[
         str | None, typer.Option("--from", help="For bigru: bundled (the default), scratch, or a folder.")
     ] = None,
@@ -73,7 +73,6 @@ def train(
     from newsvane_training import extra, outputs
     from newsvane_training.labelled import choosing
     from newsvane_training.labelled.files import as_record, read_labelled
-    from newsvane_training.recipes import recipe_named
 
     chosen, files = recipe_named(recipe), files or []
     if not (files or topic or corrections):

@@ -49,7 +49,7 @@ def body(notice: Notice, zone: tzinfo | None, room: int) -> str:
     return "\n".join(map(printable, [*lines, footer]))
 
 
-def alert_line(alert: Alert, zone: tzinfo | None = None) -> str:
+def alert_line(alert: Alert, zone: tzinfo | None) -> str:
     """For a terminal."""
     parts = [f"{alert.time.astimezone(zone):%H:%M} ALERT", _entry(alert), alert.note, _link(alert)]
     return printable(" ".join(filter(None, parts)))

@@ -64,9 +64,9 @@ class Child:
     def running(self) -> bool:
         return self.process.poll() is None
 
-    def stop(self, grace: float = 20) -> None:
+    def stop(self) -> None:
         self.process.terminate()
-        self.finish(grace)
+        self.finish(grace=20)
 
     def finish(self, grace: float = 0) -> None:
         """Gives it `grace` seconds to end, then kills what is left of its process group."""

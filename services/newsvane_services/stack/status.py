@@ -105,8 +105,7 @@ async def _ask(settings: Settings, status: Status) -> None:
             status.problems.append(str(outcome))
         elif isinstance(outcome, BaseException):
             raise outcome
-    served = (role.url for role in status.roles if role.role == "serve")
-    status.url = status.url or settings.web.public_url or next(served, None)
+    status.url = status.url or settings.web.public_url
 
 
 def _ask_dashboard(url: str) -> None:

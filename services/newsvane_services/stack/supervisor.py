@@ -11,6 +11,7 @@ from newsvane_services.stack.process import Child
 log = logging.getLogger(__name__)
 _LONGEST_PAUSE = 30
 _HEALTHY_AFTER = 30
+_GRACE_SECONDS = 10
 
 
 def next_pause(last_pause: float, ran_for: float) -> float:
@@ -53,11 +54,11 @@ class Supervisor:
                 how = f"was ended by signal {-code}" if code < 0 else f"stopped with status {code}"
                 log.warning("%s %s. Starting it again in %g s.", service.name, how, service.pause)
 
-    def stop(self, grace: float = 10) -> None:
+    def stop(self) -> None:
         for stage in sorted({service.stage for service in self._services}, reverse=True):
             children = [service.child for service in self._services if service.stage == stage]
             for child in children:
                 child.process.terminate()
-            deadline = time.monotonic() + grace
+            deadline = time.monotonic() + _GRACE_SECONDS
             for child in children:
                 child.finish(max(0, deadline - time.monotonic()))

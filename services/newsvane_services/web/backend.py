@@ -123,15 +123,15 @@ class Backend:
             await asyncio.sleep(1)
 
     def _report(self, server: str, error: Exception | None) -> None:
-        news = (server in self.problems) == (error is None)
         if error is None:
             del self.problems[server]
             if self._tried[server].is_set():
                 log.info("%s answers again.", server.title())
         else:
+            news = server not in self.problems or not self._tried[server].is_set()
             expected = isinstance(error, NewsvaneError)
             self.problems[server] = str(error) if expected else f"{server.title()} failed: {error!r}"
-            if news or not self._tried[server].is_set():
+            if news:
                 log.warning("%s Waiting for it.", self.problems[server], exc_info=None if expected else error)
         self._tried[server].set()
 
@@ -147,7 +147,6 @@ class Backend:
                 following = asyncio.create_task(keep_imported(settings, writer, config_log))
                 try:
                     while not (await asyncio.wait([following], timeout=_CHECK_SECONDS))[0]:
-                        self._last_config = config_log.current
                         await writer.ping()
                         if next(checks) % _TOPICS_EVERY == 0:
                             await asyncio.to_thread(ensure_topics, settings)
