@@ -44,6 +44,8 @@ REASONS: dict[Reason, str] = {
 }
 
 GRAVITY_RANK: dict[Gravity | None, int] = {None: 0, "minor": 0, "material": 1, "grave": 2}
+EVERYONE = "*"  # In place of a destination's name.
+Digests = dict[str, Reason | None]
 
 
 class Alert(Struct, kw_only=True, gc=False):
@@ -77,9 +79,16 @@ class Alert(Struct, kw_only=True, gc=False):
     note: str | None = None
     destinations: tuple[str, ...] = ()
 
+    def is_for(self, destination: str) -> bool:
+        return not self.destinations or destination in self.destinations
+
 
 class Decision(Struct, kw_only=True, gc=False):
-    """What was done about one mention, and why. `outlets` counts those of its story."""
+    """What was done about one mention, and why. `outlets` counts those of its story.
+
+    `digests` gives the reason for which each destination's digest lists it, or null if that one does not. `*`
+    stands for the destinations not named. What alerts one destination may be in the digest of another.
+    """
 
     schema: int = SCHEMA
     mention: Mention
@@ -89,3 +98,4 @@ class Decision(Struct, kw_only=True, gc=False):
     reason: Reason
     rule: str = "default"
     alerts: tuple[Alert, ...] = ()
+    digests: Digests = {}

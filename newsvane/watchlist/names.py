@@ -70,7 +70,11 @@ def spellings(name: str) -> Iterator[tuple[str, Rank]]:
         yield short + "s", Rank.GENITIVE  # Dutch has no apostrophe in "Apples topman".
 
 
+def listings(ticker: str | None) -> list[str]:
+    """The entries of a ticker cell: "AMS:INGA; $ing" gives AMS:INGA and ING."""
+    return [each.strip().lstrip("$") for each in re.split(r"[;,|]", (ticker or "").upper())]
+
+
 def symbols(ticker: str | None) -> list[str]:
     """The symbols in a ticker cell, without their exchanges: "AMS:INGA; ING.N" gives INGA and ING."""
-    listed = (each.strip().lstrip("$") for each in re.split(r"[;,|]", (ticker or "").upper()))
-    return [symbol for each in listed if fold(symbol := _EXCHANGE.sub("", each))]
+    return [symbol for each in listings(ticker) if fold(symbol := _EXCHANGE.sub("", each))]

@@ -213,6 +213,13 @@ def test_the_most_specific_rules_hold(name):
     assert timeline(policy(rules=rules[1:]), (other, "alert alerted"))[0].rule == "default"
 
 
+@pytest.mark.parametrize("name", ["HEIA.AS", "HEIA", "hinkf", "HEIA.AS; HINKF"])
+def test_a_rule_may_name_any_of_several_tickers(name):
+    rules = policy(replace(ACME, ticker="HEIA.AS; HINKF"), rules=[{"name": "own", "companies": name}])
+    assert timeline(rules, (mention(RECALL), "alert alerted"))[0].rule == "own"
+    assert rules.unmatched() == []
+
+
 def test_each_destination_hears_of_a_story_once():
     rules = [
         {"name": "general", "destinations": "desk"},

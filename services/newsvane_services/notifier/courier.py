@@ -83,7 +83,7 @@ class Courier:
         """Queues the alerts that this destination still needs, and counts the late ones among them."""
         late, name = 0, self._destination.name
         for alert in read_all(Alert, records):
-            wanted = self._terminal or not alert.destinations or name in alert.destinations
+            wanted = self._terminal or alert.is_for(name)
             if wanted and alert.id not in self._ledger and alert.id not in self._waiting:
                 self._waiting[alert.id] = alert
                 late += self._is_late(alert)

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from datetime import UTC, datetime, timedelta
 
-from newsvane.alerts import GRAVITY_RANK, Decision
+from newsvane.alerts import EVERYONE, GRAVITY_RANK, Decision, Reason
 from newsvane.kafka.scan import scan
 from newsvane.settings import Settings
 from newsvane.settings.alerts import AlertSettings
@@ -31,7 +31,7 @@ class Collector:
         self._elsewhere = {
             rule.name for rule in settings.rules if rule.destinations and destination not in rule.destinations
         }
-        self._delivered = delivered
+        self._destination, self._delivered = destination, delivered
         self._items: dict[str, Item] = {}
 
     def add(self, decisions: Iterable[Decision]) -> None:
@@ -39,18 +39,24 @@ class Collector:
             held = self._items.get(decision.story)
             if held:
                 held.outlets = max(held.outlets, decision.outlets)
-            if decision.rule in self._elsewhere:
-                continue
-            if decision.alerts:
+            if any(alert.is_for(self._destination) for alert in decision.alerts):
                 self._items.pop(decision.story, None)  # The alert has told it since.
-            elif decision.decision == "digest" and _delivery_id(decision) not in self._delivered:
-                item = _item(decision)
+            elif (reason := self._reason(decision)) and _delivery_id(decision) not in self._delivered:
+                item = _item(decision, reason)
                 if _order(item) < _order(held) if held else len(self._items) < _MOST_HELD:
                     self._items[decision.story] = item
 
     def items(self) -> list[Item]:
         """The gravest first."""
         return sorted(self._items.values(), key=_order)
+
+    def _reason(self, decision: Decision) -> Reason | None:
+        """Why this destination's digest lists the decision, if it does."""
+        if decision.digests:
+            return decision.digests.get(self._destination, decision.digests.get(EVERYONE))
+        # The field is optional: a record without it has only its rule to go by.
+        wanted = decision.decision == "digest" and decision.rule not in self._elsewhere
+        return decision.reason if wanted else None
 
 
 async def collect(
@@ -72,7 +78,7 @@ def _order(item: Item) -> tuple[int, float, str]:
     return -GRAVITY_RANK[item.gravity], item.score, item.story
 
 
-def _item(decision: Decision) -> Item:
+def _item(decision: Decision, reason: Reason) -> Item:
     mention, company = decision.mention, decision.mention.company
     return Item(
         id=_delivery_id(decision),
@@ -87,5 +93,5 @@ def _item(decision: Decision) -> Item:
         risk=company.risk,
         gravity=company.gravity,
         outlets=decision.outlets,
-        reason=decision.reason,
+        reason=reason,
     )

@@ -84,7 +84,7 @@ def volumes(decisions: Sequence[Decision], days: float) -> list[Volume]:
     names = {d.mention.company.id: d.mention.company.name for d in decisions}
     mentions = Counter(d.mention.company.id for d in decisions)
     alerts = Counter(d.mention.company.id for d in decisions if d.alerts)
-    stories = {(d.mention.company.id, d.story) for d in decisions if d.decision == "digest"}
+    stories = {(d.mention.company.id, d.story) for d in decisions if d.digests or d.decision == "digest"}
     digests = Counter(company for company, _ in stories)
     found = [Volume(names[c], mentions[c], alerts[c], round(alerts[c] / days, 2), digests[c]) for c in names]
     return sorted(found, key=lambda volume: (-volume.alerts, volume.company))

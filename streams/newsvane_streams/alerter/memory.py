@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple, TypeVar
 
-from newsvane.alerts import GRAVITY_RANK, Action, Alert, Decision, Reason
+from newsvane.alerts import EVERYONE, GRAVITY_RANK, Action, Alert, Decision, Digests, Reason
 from newsvane.records import Mention
 from newsvane_streams.alerter.baseline import Baseline
 from newsvane_streams.alerter.policy import Policy, outlet_of
@@ -15,7 +15,6 @@ MAX_ARTICLES = 20_000  # Several batches, since a batch is what a crash replays.
 MAX_STORIES = 512  # For each company, as are the next two.
 MAX_OUTLETS = 500
 MAX_DAYS = 40
-EVERYONE = "*"
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -67,6 +66,7 @@ class Ruling(NamedTuple):
     reason: Reason
     rule: str
     alerts: tuple[Alert, ...]
+    digests: Digests
 
 
 class Seen(NamedTuple):
@@ -97,7 +97,7 @@ class Memory:
             _keep(self._articles, _key(mention), seen, MAX_ARTICLES)
             return
         if is_ruling:
-            made = (decision.decision, decision.reason, decision.rule, decision.alerts)
+            made = (decision.decision, decision.reason, decision.rule, decision.alerts, decision.digests)
             ruling = Ruling(mention.rev, hash(mention.title), *made)
             rulings = (*(earlier for earlier in rulings[-8:] if earlier.alerts), ruling)
         _keep(self._articles, _key(mention), Seen(decision.story, rulings), MAX_ARTICLES)
@@ -129,7 +129,8 @@ def _tell(history: History, story: Story, decision: Decision, today: date) -> No
         day.summarised = True
     else:
         day.gravities[gravity] += 1
-    named = decision.alerts[0].destinations if decision.alerts else ()
+    capped = tuple(name for name, reason in decision.digests.items() if reason == "capped")
+    named = decision.alerts[0].destinations if decision.alerts else capped
     for destination in named or (EVERYONE,):
         before = story.told_to(destination)
         story.told[destination] = Told(max(gravity, before.gravity if before else 0), decision.outlets)

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from newsvane.alerts import GRAVITY_RANK
+from newsvane.alerts import EVERYONE, GRAVITY_RANK
 from newsvane.config.entries import Company, Mute, Threshold
 from newsvane.config.state import Config
 from newsvane.identity import canonical_url
 from newsvane.records import Mention
 from newsvane.settings.alerts import AlertSettings, Rule
+from newsvane.watchlist.names import listings, symbols
 
 _DEFAULT = Rule(name="default")
 
@@ -23,6 +24,10 @@ class Terms:
     gravity: int
     daily_cap: int
     spike: bool
+
+    @property
+    def destinations(self) -> tuple[str, ...]:
+        return self.rule.destinations or (EVERYONE,)
 
     def covers(self, mention: Mention) -> bool:
         rule = self.rule
@@ -107,7 +112,8 @@ class Policy:
 
 def names_of(company: Company) -> set[str]:
     """What a user may call the company, in lower case."""
-    return {name.lower() for name in (company.id, company.name, company.ticker, *company.aliases) if name}
+    tickers = (company.ticker, *listings(company.ticker), *symbols(company.ticker))
+    return {name.lower() for name in (company.id, company.name, *tickers, *company.aliases) if name}
 
 
 def threshold_for(settings: AlertSettings, config: Config, company: Company) -> float:
