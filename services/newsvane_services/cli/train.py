@@ -35,7 +35,11 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The model folder to write.")] = None,
     recipe: Annotated[str, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = "bigru",
     start: Annotated[
-        str | None, typer.Option("--from", help="For bigru: bundled (the default), scratch, or a folder.")
+        str | None,
+        typer.Option(
+            "--from",
+            help="For bigru: bundled (the default), bundled-headlines, bundled-reviews, scratch or a folder.",
+        ),
     ] = None,
     topic: Annotated[
         Literal["reviews", "scored.reviews"] | None, typer.Option(help="Learn this topic's rated reviews.")
