@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 from newsvane.errors import NewsvaneError
 from newsvane_training.labelled.rows import Labelled
 
-_COUNTED_WORDS = 4000  # the commonest, as in the published figures for polarity_v2
+_COUNTED_WORDS = 4000  # the commonest
 
 
 @dataclass(frozen=True)
