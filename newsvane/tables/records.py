@@ -28,6 +28,7 @@ from newsvane.tables.files import Source, read_batches
 
 Kind = Literal["headlines", "reviews"]
 
+UNTITLED = "has no title or text"
 TEXT_FIELDS = {
     "title": ("headline", "titel", "kop", "titre", "headlines", "titles"),
     "text": ("tekst", "texte", "review", "review text", "recensie", "avis", "commentaire"),
@@ -117,7 +118,7 @@ class _Converter:
         values = row.values
         text = values.get(self._text) or values.get(self._other)
         if text is None:
-            raise ValueError(row.problem or "has no title or text")
+            raise ValueError(row.problem or UNTITLED)
         values[self._text] = text = text if type(text) is str else read_cell(self._text, text, text_of)
         if "rating" in values and text.lower() in _SUMS and values.keys() <= {"rating", *TEXT_FIELDS}:
             raise ValueError(f"looks like a row of totals ({text!r}), and not like a review")

@@ -12,12 +12,12 @@ from newsvane.records import Headline, Mention, ScoredHeadline
 from newsvane.scorer import Scorer, mentions_of
 from newsvane.settings import Settings
 from newsvane.tables import Input
+from newsvane.tables.records import UNTITLED
 from newsvane.watchlist import Watchlist
 from newsvane_streams.alerter.backtest import as_news
 from newsvane_streams.alerter.reading import read_all
 
 _BATCH = 4096
-_UNTITLED = "has no title or text."
 
 
 @dataclass
@@ -58,8 +58,8 @@ def _timed(
     latest = datetime.now(UTC)
     for row in chain.from_iterable(inputs):
         if not isinstance(record := row.record, Headline):
-            if (row.problem or "").endswith(_UNTITLED):  # Archives hold a few, and they could never alert.
-                history.untitled += 1
+            if (row.problem or "").endswith(f"{UNTITLED}."):
+                history.untitled += 1  # Archives hold a few, and they could never alert.
             else:
                 on_problem(row.problem)
             continue
