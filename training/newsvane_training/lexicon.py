@@ -17,13 +17,13 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from newsvane.folding import fold
+from newsvane.lexicon import FORMAT, SIZE
 from newsvane.model.predictions import Floats
 from newsvane.model.rows import groups
 from newsvane.records import Headline
 from newsvane.tables import read_inputs
 from newsvane_training.headlines.vectors import ENCODER
 
-FORMAT, SIZE = 1, 128
 _WORD = re.compile(r"[^\W_]+")
 _LEAST_USES, _COMMON = 4, 20_000
 

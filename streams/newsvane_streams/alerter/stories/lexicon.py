@@ -8,12 +8,12 @@ from functools import cache
 import numpy as np
 
 from newsvane.errors import FormatError
+from newsvane.lexicon import FORMAT
+from newsvane.lexicon import SIZE as SIZE
 from newsvane.model.folder import BUNDLED
 from newsvane.model.predictions import Floats
 
-FORMAT = 1
 FILE = BUNDLED / "lexicon.npz"
-SIZE = 128
 _UNKNOWN, _NUMBER = 7.3, 4.5  # Rarities. A word in one headline of 33 has 0, and each unit is e times rarer.
 _SHORTEST_PART, _LONGEST_PART = 4, 24
 
