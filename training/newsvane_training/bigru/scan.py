@@ -38,6 +38,16 @@ class Graph:
         weight, bias = layer.weight.detach().numpy(), layer.bias.detach().numpy()
         return self("Gemm", values, self.constant(weight.T), self.constant(bias))
 
+    def serialised(
+        self, name: str, inputs: list[onnx.ValueInfoProto], outputs: list[onnx.ValueInfoProto]
+    ) -> bytes:
+        """The operators so far, as a checked model."""
+        graph = helper.make_graph(self.nodes, name, inputs, outputs, self.constants)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        onnx.checker.check_model(model)
+        content: bytes = model.SerializeToString()
+        return content
+
 
 def floats(name: str, *shape: str | int) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
@@ -121,8 +131,4 @@ def to_onnx(network: Network) -> bytes:
     inputs = [ints("words", "steps", "rows"), ints("read_at", "rows")]
     inputs += [floats(gate, "cached", width) for gate in GATES]
     outputs = [floats(logits, "rows", network.heads.out_features)]
-    graph = helper.make_graph(op.nodes, "bigru", inputs, outputs, op.constants)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    onnx.checker.check_model(model)
-    content: bytes = model.SerializeToString()
-    return content
+    return op.serialised("bigru", inputs, outputs)

@@ -4,8 +4,6 @@ import json
 from pathlib import Path
 
 import numpy as np
-import onnx
-from onnx import helper
 from torch import nn
 
 from newsvane.model.classic import NETWORK, VOCABULARY
@@ -54,9 +52,7 @@ def export(network: Classic, folder: Path) -> str:
         assert isinstance(network, CnnLstm)
         answer = _cnn_lstm(op, network, vectors)
     inputs, outputs = [ints("words", "steps", "one")], [floats(answer, "one", len(network.labels))]
-    graph = helper.make_graph(op.nodes, "classic", inputs, outputs, op.constants)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    onnx.checker.check_model(model)
-    files = {NETWORK: model.SerializeToString(), VOCABULARY: json.dumps(network.vocabulary).encode()}
+    model = op.serialised("classic", inputs, outputs)
+    files = {NETWORK: model, VOCABULARY: json.dumps(network.vocabulary).encode()}
     settings = {"tokeniser": network.tokeniser, "longest": network.longest, "labels": network.labels}
     return write_folder(folder, "classic", files, settings)
