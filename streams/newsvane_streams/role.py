@@ -4,8 +4,8 @@ import asyncio
 import gc
 import logging
 import signal
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -66,6 +66,21 @@ def run_role(settings: Settings, name: str, build: Build) -> None:
         raise group.exceptions[0] from None
 
 
+@asynccontextmanager
+async def open_sources(
+    settings: Settings, name: str, wanted: list[Source], patience: Patience
+) -> AsyncIterator[list[BatchSource]]:
+    """Starts a Faust app with an agent for each source. Running the sources is left to the caller."""
+    app = _App(name, web_enabled=False)
+    sources = [BatchSource(app, settings, source, patience) for source in wanted]
+    await app.start()
+    try:
+        app.flow_control.resume()
+        yield sources
+    finally:
+        await app.stop()
+
+
 async def _run(settings: Settings, probes: Probes, build: Build) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -93,12 +108,8 @@ async def _serve(
         role.tasks.clear()
         return await build(role)
 
-    app = _App(probes.role, web_enabled=False)
-    for source in await patience.until_done("starting", build_afresh):
-        sources.append(BatchSource(app, settings, source, patience))
-    await app.start()
-    stack.push_async_callback(app.stop)
-    app.flow_control.resume()
+    wanted = await patience.until_done("starting", build_afresh)
+    sources.extend(await stack.enter_async_context(open_sources(settings, probes.role, wanted, patience)))
     # Batches make many short-lived objects and no cycles: collecting often would only cost time.
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)

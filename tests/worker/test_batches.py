@@ -4,9 +4,9 @@ from contextlib import suppress
 from newsvane.kafka.topics import ensure_topics
 from newsvane.kafka.writer import open_writer
 from newsvane.probes import Probes
-from newsvane_streams.batches import BatchSource, Source
+from newsvane_streams.batches import Source
 from newsvane_streams.patience import Patience
-from newsvane_streams.role import _App
+from newsvane_streams.role import open_sources
 
 
 class Slow:
@@ -39,19 +39,16 @@ def test_a_late_fetch_takes_all_that_arrived_during_a_batch(settings):
 
     async def batches():
         async with open_writer(settings) as writer, asyncio.timeout(60):
-            app, handler = _App("test", web_enabled=False), Slow(writer, topic)
+            handler, patience = Slow(writer, topic), Patience(settings, Probes(settings, "worker"))
             wanted = Source(settings.kafka.group("worker"), [topic], handler, fetches_late=True)
-            source = BatchSource(app, settings, wanted, Patience(settings, Probes(settings, "worker")))
             await handler.send(b"first")
-            await app.start()
-            app.flow_control.resume()
-            running = asyncio.create_task(source.run())
-            await handler.done.wait()
-            await source.finish()
-            running.cancel()
-            with suppress(asyncio.CancelledError):
-                await running
-            await app.stop()
+            async with open_sources(settings, "test", [wanted], patience) as (source,):
+                running = asyncio.create_task(source.run())
+                await handler.done.wait()
+                await source.finish()
+                running.cancel()
+                with suppress(asyncio.CancelledError):
+                    await running
             return handler.batches
 
     assert asyncio.run(batches()) == [[b"first"], [b"second", b"third"]]
