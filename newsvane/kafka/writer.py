@@ -3,7 +3,6 @@
 import asyncio
 import random
 import time
-from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 
@@ -20,9 +19,15 @@ _BATCH_BYTES = 512 * 1024  # Well under a broker's default limit of 1 MiB.
 _KAFKA_SEED = 0x9747B28C
 
 
-def partition_of(key: bytes, partitions: int) -> int:
-    """Where Kafka's own default partitioner puts this key."""
-    return int(murmurhash2(key, _KAFKA_SEED) & 0x7FFFFFFF) % partitions
+def split(messages: Iterable[Message], partitions: int) -> list[list[Message]]:
+    """Each partition's messages. A key goes where Kafka's own default partitioner puts it."""
+    shares: list[list[Message]] = [[] for _ in range(partitions)]
+    keyless = random.randrange(partitions)
+    for message in messages:
+        key = message[0]
+        place = keyless if key is None else (murmurhash2(key, _KAFKA_SEED) & 0x7FFFFFFF) % partitions
+        shares[place].append(message)
+    return shares
 
 
 class Writer:
@@ -37,12 +42,12 @@ class Writer:
                 (topic, partition, share)
                 for topic, batch in messages.items()
                 if batch
-                for partition, share in (await self._split(topic, batch)).items()
+                for partition, share in enumerate(
+                    split(batch, len(await self._producer.partitions_for(topic)))
+                )
             ]
-            outcomes = await asyncio.gather(*(self._send(*share) for share in shares), return_exceptions=True)
-            for outcome in outcomes:
-                if outcome is not None:
-                    raise outcome
+            while shares := [share for share in shares if share[2]]:
+                await self._send_round(shares)
 
     async def ping(self) -> None:
         """Returns if a broker answers."""
@@ -50,26 +55,24 @@ class Writer:
             if not await asyncio.shield(self._producer.client.force_metadata_update()):
                 raise TimeoutError
 
-    async def _split(self, topic: str, batch: Iterable[Message]) -> dict[int, list[Message]]:
-        count = len(await self._producer.partitions_for(topic))
-        keyless = random.randrange(count)
-        shares = defaultdict(list)
-        for message in batch:
-            key = message[0]
-            shares[keyless if key is None else partition_of(key, count)].append(message)
-        return shares
-
-    async def _send(self, topic: str, partition: int, share: list[Message]) -> None:
-        producer = self._producer
-        now = int(time.time() * 1000)
-        builder = producer.create_batch()
-        for key, value in share:
-            if builder.append(timestamp=now, key=key, value=value) is None:
-                await (await producer.send_batch(builder, topic, partition=partition))
-                builder = producer.create_batch()
-                builder.append(timestamp=now, key=key, value=value)  # An empty batch takes any size.
-        builder.close()
-        await (await producer.send_batch(builder, topic, partition=partition))
+    async def _send_round(self, shares: list[tuple[str, int, list[Message]]]) -> None:
+        """Takes one batch off each partition's share. A task for each would cost more than a small batch."""
+        now, acknowledgements = int(time.time() * 1000), []
+        try:
+            for topic, partition, share in shares:
+                builder = self._producer.create_batch()
+                append = builder.append
+                for key, value in share:
+                    if append(timestamp=now, key=key, value=value) is None:  # An empty batch takes any size.
+                        break
+                del share[: builder.record_count()]
+                builder.close()
+                acknowledgements.append(await self._producer.send_batch(builder, topic, partition=partition))
+            for acknowledgement in acknowledgements:
+                await acknowledgement
+        except BaseException:
+            asyncio.gather(*acknowledgements, return_exceptions=True)  # Or each would log its own failure.
+            raise
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ from newsvane.config.entries import Company, Mute
 from newsvane.config.log import read_config
 from newsvane.config.state import Config
 from newsvane.errors import FormatError
-from newsvane.kafka.writer import partition_of
+from newsvane.kafka.writer import split
 from tests.support import run_cli
 from tests.support.configs import configure
 
@@ -50,4 +50,4 @@ def test_an_export_restores_what_users_typed(settings):
 @hypothesis_settings(derandomize=True, deadline=None)
 @given(st.binary(max_size=40), st.integers(1, 24))
 def test_keys_go_where_kafkas_own_partitioner_puts_them(key, partitions):
-    assert partition_of(key, partitions) == (murmur2(key) & 0x7FFFFFFF) % partitions
+    assert split([(key, b"")], partitions)[(murmur2(key) & 0x7FFFFFFF) % partitions] == [(key, b"")]
