@@ -48,9 +48,10 @@ _LAYOUT = _pack(
 
 def count_command(store: Store, kind: Kind, records: Sequence[Scored]) -> tuple[Any, ...]:
     """The Redis command that counts these records."""
-    articles: list[tuple[object, ...]] = []
+    fields: list[object] = []  # End to end, as a table for each article would cost Lua more than counting it.
     for record in records:
-        article: tuple[object, ...] = (
+        fields += (
+            len(record.companies),
             record.rev,
             record.published_at.timestamp(),
             _LANGUAGES.get(record.lang, "other"),
@@ -59,11 +60,10 @@ def count_command(store: Store, kind: Kind, records: Sequence[Scored]) -> tuple[
             record.score,
         )
         for company in record.companies:
-            article += (company.id, company.label, company.score)
-        articles.append(article)
-    batch = _LAYOUT + _pack([record.id for record in records]) + _pack(articles)
-    sources, buckets = store.key(kind, "sources"), store.key(kind, "")
-    return "EVAL", _SCRIPT, 1, sources, _article_prefix(store, kind), batch, buckets
+            fields += (company.id, company.label, company.score)
+    prefix = _article_prefix(store, kind)
+    batch = _LAYOUT + _pack([prefix + record.id for record in records]) + _pack(fields)
+    return "EVAL", _SCRIPT, 1, store.key(kind, "sources"), batch, store.key(kind, "")
 
 
 def count(store: Store, pipe: Pipeline, kind: Kind, records: Sequence[Scored]) -> None:
