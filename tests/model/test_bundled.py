@@ -153,6 +153,17 @@ def test_explain_points_at_the_word_that_matters(model):
     assert model.explain("") == model.explain("Zorvex", (0, 6)) == []
 
 
+def test_cases_explained_together_get_the_words_that_they_get_alone(model):
+    texts = [
+        "Zorvex faces bankruptcy",
+        "Zorvex",
+        "Zorvex boekt recordwinst",
+        "Zorvex cuts jobs " + "again " * 300,
+    ]
+    cases = [(text, span) for text in texts * 2 for span in (None, (0, 6))]
+    assert list(model.explain_all(cases)) == [model.explain(*case) for case in cases]
+
+
 def test_scoring_imports_no_training_library():
     code = "import sys, newsvane.model as m; m.Model.load().predict(['a']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

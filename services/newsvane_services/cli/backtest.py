@@ -64,7 +64,7 @@ def backtest(
     for warning in policy.unmatched():
         tell(warning)
 
-    decisions = list(trial.backtest(history.mentions, policy, None if summary else scorer.model))
+    decisions = trial.backtest(history.mentions, policy, None if summary else scorer.model)
     alerts = [alert for decision in decisions for alert in decision.alerts]
     span = history.days
     volumes = trial.volumes(decisions, span)

@@ -14,7 +14,7 @@ from newsvane.model import Model
 from newsvane.records import Mention
 from newsvane.settings.alerts import AlertSettings
 from newsvane_streams.alerter.decide import decide
-from newsvane_streams.alerter.decider import take
+from newsvane_streams.alerter.decider import add_telling_words, take
 from newsvane_streams.alerter.memory import Memory
 from newsvane_streams.alerter.policy import Policy
 
@@ -27,11 +27,13 @@ class Volume(Struct):
     digest_stories: int
 
 
-def backtest(mentions: Iterable[Mention], policy: Policy, model: Model | None = None) -> Iterator[Decision]:
-    """The decisions in order of time, from an empty memory."""
+def backtest(mentions: Iterable[Mention], policy: Policy, model: Model | None = None) -> list[Decision]:
+    """The decisions in order of time, from an empty memory. Without a model, alerts lack telling words."""
     memory = Memory()
-    for mention in _in_order(mentions):
-        yield take(mention, memory, policy, model)
+    decisions = [take(mention, memory, policy) for mention in _in_order(mentions)]
+    if model:
+        add_telling_words(decisions, model)
+    return decisions
 
 
 def _in_order(mentions: Iterable[Mention]) -> Iterator[Mention]:

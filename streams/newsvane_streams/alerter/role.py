@@ -21,7 +21,7 @@ from newsvane.store.alerts import queue_alerts, queue_decisions
 from newsvane.store.connection import redis_errors
 from newsvane.store.health import read_health
 from newsvane.store.positions import advance
-from newsvane_streams.alerter.decider import take
+from newsvane_streams.alerter.decider import add_telling_words, take
 from newsvane_streams.alerter.memory import Memory
 from newsvane_streams.alerter.policy import Policy
 from newsvane_streams.alerter.reading import read_all
@@ -77,9 +77,12 @@ class Alerter:
         policy, decisions = self._current_policy(), []
         for partition, memory in self._memories.items():
             for mention in read_all(Mention, (record for record in records if record.partition == partition)):
-                decisions.append(take(mention, memory, policy, self._model))
+                decisions.append(take(mention, memory, policy))
                 if len(decisions) % _BREATH == 0:
                     await asyncio.sleep(0)
+        for first in range(0, len(decisions), _BREATH):
+            add_telling_words(decisions[first : first + _BREATH], self._model)
+            await asyncio.sleep(0)
         return decisions
 
     async def _publish(self, alerts: list[Alert]) -> None:
