@@ -72,6 +72,10 @@ def review_id(review: Review) -> str:
     return digest(review.source or "", place, review.text, _supplied_date(review))
 
 
+def record_id(record: Headline | Review) -> str:
+    return headline_id(record) if isinstance(record, Headline) else review_id(record)
+
+
 def _supplied_date(record: Headline | Review) -> str:
     when = record.published_at
     if when is None:

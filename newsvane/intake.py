@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from newsvane.identity import headline_id, rev_origin, review_id
+from newsvane.identity import record_id, rev_origin
 from newsvane.records import SCHEMA, Headline, Review
 
 MAX_RECORD = 256 * 1024
@@ -84,7 +84,7 @@ def stamp(record: Headline | Review, timestamp_ms: int, offset: int = 0, partiti
         or (published > fetched and published.timestamp() > max(seconds, received) + _CLOCK_SKEW)
     ):
         published = fetched
-    id = record.id or (headline_id(record) if isinstance(record, Headline) else review_id(record))
+    id = record.id or record_id(record)
     return id, rev_origin(int(seconds * 1000 + 0.5), timestamp_ms, offset, partition), published, fetched
 
 

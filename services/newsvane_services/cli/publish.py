@@ -67,9 +67,9 @@ async def _send(settings: "Settings", batches: Iterator[list["Input"]], backfill
 
 
 def _messages(batch: list["Input"], backfill: bool, bad: BadRows) -> list["Message"]:
-    from newsvane.identity import headline_id, review_id
+    from newsvane.identity import record_id
     from newsvane.intake import MAX_RECORD
-    from newsvane.records import Headline, encode
+    from newsvane.records import encode
 
     messages: list[Message] = []
     for each in batch:
@@ -77,7 +77,7 @@ def _messages(batch: list["Input"], backfill: bool, bad: BadRows) -> list["Messa
         if record is None:
             bad.report(each.problem)
             continue
-        record.id = headline_id(record) if isinstance(record, Headline) else review_id(record)
+        record.id = record_id(record)
         record.backfill |= backfill
         if len(value := encode(record)) > MAX_RECORD:
             bad.report(f"row {each.number} takes more than {MAX_RECORD:,} bytes.")

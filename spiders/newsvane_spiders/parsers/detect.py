@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import datetime
 from io import BytesIO
 
-from newsvane.identity import digest, headline_id, review_id
+from newsvane.identity import digest, record_id
 from newsvane.records import Headline
 from newsvane_spiders.errors import RefusedError, SourceError, too_large
 from newsvane_spiders.parsers.document import Document, Origin, Record
@@ -64,7 +64,7 @@ def _identified(records: list[Record]) -> list[Record]:
     """Sets the ids, and drops repeats. A link that several headlines share does not tell them apart."""
     sharing: dict[str, dict[str, Record]] = defaultdict(dict)
     for record in records:
-        record.id = headline_id(record) if isinstance(record, Headline) else review_id(record)
+        record.id = record_id(record)
         sharing[record.id].setdefault(wording(record), record)
     for shared, group in sharing.items():
         if len(group) > 1:

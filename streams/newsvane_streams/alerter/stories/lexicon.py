@@ -8,8 +8,7 @@ from functools import cache
 import numpy as np
 
 from newsvane.errors import FormatError
-from newsvane.lexicon import FORMAT
-from newsvane.lexicon import SIZE as SIZE
+from newsvane.lexicon import FORMAT, SIZE
 from newsvane.model.folder import BUNDLED
 from newsvane.model.predictions import Floats
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from newsvane.lexicon import SIZE
 from newsvane.model.predictions import Floats
 from newsvane.records import Mention
-from newsvane_streams.alerter.stories.lexicon import SIZE
 from newsvane_streams.alerter.stories.wording import MAX_WORDS, STEMS, Wording, text_of, vectors_of, wording
 
 MAX_REPORTS = 256

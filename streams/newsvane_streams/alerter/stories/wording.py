@@ -10,9 +10,10 @@ from zlib import crc32
 import numpy as np
 
 from newsvane.folding import fold
+from newsvane.lexicon import SIZE
 from newsvane.model.predictions import Floats
 from newsvane.records import Mention
-from newsvane_streams.alerter.stories.lexicon import SIZE, lexicon
+from newsvane_streams.alerter.stories.lexicon import lexicon
 
 MAX_WORDS = 16
 STEMS = 1 << 13
