@@ -5,12 +5,12 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.pipeline.arena import WORKER, Arena
+from benchmarks.pipeline.arena import Arena
 from benchmarks.pipeline.corpus import Corpus
 from benchmarks.pipeline.latency import latency
 from benchmarks.pipeline.scaling import scaling
 from benchmarks.pipeline.scorers import SCORERS
-from benchmarks.pipeline.throughput import chart, table, throughput
+from benchmarks.pipeline.throughput import chart, stage_table, table, throughput
 
 PARTS = ["throughput", "latency", "scaling"]
 
@@ -33,22 +33,23 @@ def main():
     options = parser.parse_args()
     corpus, parts, count = Corpus(options.data), options.only or PARTS, options.headlines
     folder = options.out.absolute() / ("real" if corpus.real else "generated")
-    with Arena(corpus) as arena:
-        if "throughput" in parts:
-            from benchmarks.pipeline.fitting import prepare
+    if "throughput" in parts:
+        from benchmarks.pipeline.fitting import prepare
 
-            print("Training the peers' scorers, unless that was done before.", file=sys.stderr)
-            accuracy = prepare(corpus, folder, dict.fromkeys(["ours", *options.scorers]))
-            costs = throughput(arena, count, options.rounds, options.scorers, folder)
-            (folder / "results.json").write_text(json.dumps({"costs": costs, "accuracy": accuracy}))
-            show(table(costs, accuracy))
-            if corpus.real:
-                chart(costs, accuracy, folder / "accuracy-speed.png")
-        if "latency" in parts:
-            full_rate = 1e6 / arena.race([WORKER], corpus.messages(count)).wall
-            show(["| Topic to scored topic | p50 ms | p99 ms |", "|---|--:|--:|", *latency(arena, full_rate)])
-        if "scaling" in parts:
-            show(scaling(arena, count))
+        print("Training the peers' scorers, unless that was done before.", file=sys.stderr)
+        accuracy = prepare(corpus, folder, dict.fromkeys(["ours", *options.scorers]))
+        with Arena(corpus) as arena:
+            costs, stages = throughput(arena, count, options.rounds, options.scorers, folder)
+        (folder / "results.json").write_text(json.dumps({"costs": costs, "accuracy": accuracy}))
+        show(table(costs, accuracy))
+        show(stage_table(stages))
+        if corpus.real:
+            chart(costs, accuracy, folder / "accuracy-speed.png")
+    if "latency" in parts:
+        show(latency(corpus, count, options.rounds))
+    if "scaling" in parts:
+        with Arena(corpus) as arena:
+            show(scaling(arena, count, options.rounds))
 
 
 main()

@@ -51,14 +51,15 @@ def peer(engine, scorer, folder):
 
 
 class Arena(ExitStack):
-    def __init__(self, corpus):
+    def __init__(self, corpus, properties=None):
+        """`properties` override the broker's."""
         super().__init__()
-        self.corpus = corpus
+        self.corpus, self._properties = corpus, properties
 
     def __enter__(self):
         super().__enter__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        kafka = self.enter_context(LocalKafka(self.folder / "kafka"))
+        kafka = self.enter_context(LocalKafka(self.folder / "kafka", properties=self._properties))
         redis = self.enter_context(LocalRedis(self.folder / "redis"))
         self.servers = Servers(kafka.address, redis.url)
         children = psutil.Process().children()
@@ -84,7 +85,9 @@ class Arena(ExitStack):
             try:
                 if children:
                     wait_for(settings, WARM_UP, counts, children)
-                    time.sleep(3 * (len(children) - 1))  # For the group to settle.
+                    time.sleep(
+                        2 + len(children)
+                    )  # For the group to settle, and a first start's chores to end.
                 yield settings, [psutil.Process(child.pid) for child in children]
             except AssertionError:
                 print((self.folder / "log").read_text()[-3000:], file=sys.stderr)

@@ -1,23 +1,33 @@
 """What a second worker, or ten times the backlog, watchlist or history, does to the cost of a headline."""
 
-from benchmarks.pipeline.arena import WARM_UP, WORKER
+import statistics
+from collections import defaultdict
+
+from benchmarks.pipeline.arena import WARM_UP, WORKER, Cost
 
 
-def _row(name, cost):
-    cpu = f"{cost.cpu:.1f} | {cost.kafka:.1f} | {cost.redis:.1f}"
-    return f"| {name} | {cpu} | {1e6 / cost.wall:,.0f} | {cost.megabytes:.0f} |"
-
-
-def scaling(arena, count):
-    messages = arena.corpus.messages(count)
-    yield "| | Workers' CPU µs | Kafka's | Redis's | Headlines a second | A worker's MB |"
-    yield "|---|--:|--:|--:|--:|--:|"
-    yield _row("One worker", arena.race([WORKER], messages))
-    yield _row("Two workers", arena.race([WORKER] * 2, messages))
-    yield _row("Ten times the watchlist", arena.race([WORKER], messages, companies=5000))
+def _round(arena, messages, large):
+    yield "One worker", arena.race([WORKER], messages)
+    yield "Two workers", arena.race([WORKER] * 2, messages)
+    yield "Ten times the watchlist", arena.race([WORKER], messages, companies=5000)
     with arena.running([WORKER]) as (settings, processes):
-        large = arena.corpus.messages(10 * count, seed=1)
-        yield _row("Ten times the backlog", arena.work_off(settings, processes, large))
-        yield _row(
-            "After ten times the history", arena.work_off(settings, processes, messages, WARM_UP + len(large))
+        yield "Ten times the backlog", arena.work_off(settings, processes, large)
+        yield (
+            "After ten times the history",
+            arena.work_off(settings, processes, messages, WARM_UP + len(large)),
         )
+
+
+def scaling(arena, count, rounds):
+    messages, large = arena.corpus.messages(count), arena.corpus.messages(10 * count, seed=1)
+    runs = defaultdict(list)
+    for _ in range(rounds):
+        for name, cost in _round(arena, messages, large):
+            runs[name].append(cost)
+    yield "| | Workers' CPU µs | Kafka's | Redis's | Headlines a second | Lowest to highest | A worker's MB |"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
+    for name, costs in runs.items():
+        cost, rates = Cost(*map(statistics.median, zip(*costs, strict=True))), [1e6 / c.wall for c in costs]
+        cpu = f"{cost.cpu:.1f} | {cost.kafka:.1f} | {cost.redis:.1f}"
+        spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+        yield f"| {name} | {cpu} | {1e6 / cost.wall:,.0f} | {spread} | {cost.megabytes:.0f} |"

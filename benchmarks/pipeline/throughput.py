@@ -2,14 +2,9 @@
 
 import statistics
 import sys
-import time
-from unittest.mock import patch
-
-import onnxruntime
 
 from benchmarks.pipeline.arena import WORKER, peer
-from newsvane import Scorer, Watchlist
-from newsvane.kafka.scan import BATCH_RECORDS
+from benchmarks.pipeline.stages import NETWORK, stage_costs
 
 ENGINES = ("bytewax", "quix")
 # A slow scorer gets this share of the backlog, so that a round takes minutes and not an hour.
@@ -23,25 +18,8 @@ SHARES = {
 }
 
 
-def session_run_cost(corpus, count):
-    """Microseconds for each headline inside onnxruntime alone."""
-    scorer, headlines, spent = Scorer(Watchlist(corpus.companies())), list(corpus.headlines(count)), []
-    run = onnxruntime.InferenceSession.run
-
-    def timed(*args):
-        started = time.thread_time()
-        outputs = run(*args)
-        spent.append(time.thread_time() - started)
-        return outputs
-
-    with patch.object(onnxruntime.InferenceSession, "run", timed):
-        for at in range(0, count, BATCH_RECORDS):
-            scorer.headlines(headlines[at : at + BATCH_RECORDS])
-    return 1e6 * sum(spent) / count
-
-
 def throughput(arena, count, rounds, scorers, folder):
-    """CPU microseconds for each headline: every round's, by `engine scorer`."""
+    """CPU microseconds for each headline: every round's, by `engine scorer` and by our stages."""
     entries = {"newsvane ours": (WORKER, 1)}
     entries |= {f"{e} {s}": (peer(e, s, folder), SHARES[s]) for s in scorers for e in ENGINES}
     entries |= {
@@ -49,13 +27,16 @@ def throughput(arena, count, rounds, scorers, folder):
         "limit ours": (peer("bare", "ours", folder), 1),
     }
     messages, costs = arena.corpus.messages(count), {name: [] for name in entries}
+    stages = []
     for number in range(rounds):
         for name, (command, share) in entries.items():
             limit = name.startswith("limit")
             cost = arena.race([command], messages[: int(count * share)], counts=not limit)
-            costs[name].append(cost.cpu + (session_run_cost(arena.corpus, count) if limit else 0))
+            if limit:
+                stages.append(stage_costs(arena, messages))
+            costs[name].append(cost.cpu + (stages[-1][NETWORK] if limit else 0))
             print(f"round {number + 1}, {name}: {costs[name][-1]:.1f} µs; {cost}", file=sys.stderr)
-    return costs
+    return costs, stages
 
 
 def table(costs, accuracy):
@@ -68,6 +49,13 @@ def table(costs, accuracy):
         spread = f"{min(runs):,.1f} to {max(runs):,.1f}"
         cells = engine, scorer, f"{f1:.2f}" if f1 else "", f"{median:,.1f}", spread, f"{median / ours:.2f}×"
         yield f"| {' | '.join(cells)} |"
+
+
+def stage_table(stages):
+    yield "| Stage | CPU µs a headline |"
+    yield "|---|--:|"
+    for stage in stages[0]:
+        yield f"| {stage} | {statistics.median(costs[stage] for costs in stages):.1f} |"
 
 
 def chart(costs, accuracy, path):
