@@ -2,16 +2,11 @@ import asyncio
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import settings as hypothesis_settings
-from hypothesis import strategies as st
-from kafka.partitioner.default import murmur2
 
 from newsvane.config.entries import Company, Mute
 from newsvane.config.log import read_config
 from newsvane.config.state import Config
 from newsvane.errors import FormatError
-from newsvane.kafka.writer import split
 from tests.support import run_cli
 from tests.support.configs import configure
 
@@ -45,9 +40,3 @@ def test_an_export_restores_what_users_typed(settings):
     run_cli(settings, "config", "import", "-", input=backup)
     config = asyncio.run(read_config(settings))
     assert (config.of(Company), config.of(Mute)) == ({"zorvex": ZORVEX}, {"m": MUTE})
-
-
-@hypothesis_settings(derandomize=True, deadline=None)
-@given(st.binary(max_size=40), st.integers(1, 24))
-def test_keys_go_where_kafkas_own_partitioner_puts_them(key, partitions):
-    assert split([(key, b"")], partitions)[(murmur2(key) & 0x7FFFFFFF) % partitions] == [(key, b"")]

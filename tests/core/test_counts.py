@@ -81,6 +81,19 @@ def test_any_order_with_repeats_equals_a_recount(settings, seed):
     assert differences(settings, msgspec.to_builtins(records)) == {}
 
 
+def test_a_batch_of_thousands_of_articles_and_cells_equals_a_recount(settings):
+    pick = random.Random(0)
+    records = [
+        scored(
+            f"id{pick.randrange(2500)}", version, companies=[f"c{version + n}" for n in range(version % 3)]
+        )
+        for version in range(5000)
+    ]
+    deliveries = pick.sample(records, len(records))
+    write(settings, deliveries[:2001], deliveries[2001:])
+    assert differences(settings, msgspec.to_builtins(records)) == {}
+
+
 def test_windows_follow_publication(settings):
     ages = [
         timedelta(minutes=10),
