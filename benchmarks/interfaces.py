@@ -7,6 +7,7 @@ import random
 import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -69,10 +70,13 @@ def without_servers(corpus, folder, count):
         files[size].write_bytes(b"".join(encode(headline) + b"\n" for headline in headlines[:size]))
     home = folder / "home"
     show("`score`, one row, no watchlist", home, "score", files[1])
-    for size, file in files.items():
-        show(f"`score`, {size:,} rows", home, "score", file, "--watchlist", watchlist, rows=size)
-    scorer, titles = Scorer(watchlist), [headline.title for headline in headlines]
-    row(f"`Scorer.score`, {count:,} texts", timed(lambda: scorer.score(titles)), count)
+    for size in (1, count // 10):
+        show(f"`score`, {size:,} rows", home, "score", files[size], "--watchlist", watchlist, rows=size)
+    titles = [headline.title for headline in headlines]
+    for _ in range(3):  # In turns, as their ratio is a target.
+        show(f"`score`, {count:,} rows", home, "score", files[count], "--watchlist", watchlist, rows=count)
+        scorer = Scorer(watchlist)
+        row(f"`Scorer.score`, {count:,} texts", timed(partial(scorer.score, titles)), count)
     row("`Scorer.score`, one text", timed(lambda: scorer.score(titles[0]), 200))
     for size in (1, count // 10):
         show(f"`backtest`, {size:,} rows", home, "backtest", files[size], "--watchlist", watchlist, rows=size)
@@ -132,4 +136,5 @@ def main():
         training(arena.corpus, arena.folder)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -19,7 +19,7 @@ _CHARACTERS_AT_ONCE = 200_000
 
 
 def telling_words(predict: Predict, cases: Iterable[Case]) -> Iterator[list[Place]]:
-    """For each case, strongest first. Cases are scored together, which costs a third of one by one."""
+    """For each case, strongest first. Cases are scored together, as each call has a fixed cost."""
     waiting: list[tuple[Case, list[Place]]] = []
     size = 0
     for text, company in cases:
