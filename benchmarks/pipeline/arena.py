@@ -5,6 +5,7 @@ import signal
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -46,6 +47,15 @@ def cpu_seconds(processes):
     return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
+def in_rounds(rounds, one_round):
+    """Every round's figures by name, from a function that yields a name with its figures."""
+    runs = defaultdict(list)
+    for _ in range(rounds):
+        for name, figures in one_round():
+            runs[name].append(figures)
+    return runs
+
+
 def peer(engine, scorer, folder):
     return [sys.executable, "-m", "benchmarks.pipeline.peers", engine, scorer, str(folder)]
 
@@ -85,9 +95,8 @@ class Arena(ExitStack):
             try:
                 if children:
                     wait_for(settings, WARM_UP, counts, children)
-                    time.sleep(
-                        2 + len(children)
-                    )  # For the group to settle, and a first start's chores to end.
+                    # For the group to settle, and a first start's chores to end.
+                    time.sleep(2 + len(children))
                 yield settings, [psutil.Process(child.pid) for child in children]
             except AssertionError:
                 print((self.folder / "log").read_text()[-3000:], file=sys.stderr)

@@ -9,7 +9,7 @@ from newsvane.config.entries import Company
 from newsvane.identity import digest
 from newsvane.records import Headline, encode
 from newsvane.watchlist import company_id
-from newsvane_training.headlines.data import COMPANY_SETS, LABELS_FOLDER, Data, entities, read
+from newsvane_training.headlines.data import COMPANY_SETS, LABELS_FOLDER, Data, entities, names_in, read
 
 LANGUAGES = ("nl", "en", "fr")
 _ENGLISH = [
@@ -34,7 +34,7 @@ class Corpus:
             named = [row for path in sorted(LABELS_FOLDER.glob("invented_*.jsonl")) for row in read(path)]
             named += [row for old in named[::4] for row in _in_english(old)]
             self.train, self.test, self._rows = named, {}, named
-        names = Counter(row["text"][e["start"] : e["end"]] for row in named for e in entities(row))
+        names = Counter(names_in(named))
         self._names = [name for name, _ in names.most_common()]
 
     def companies(self, count=500):

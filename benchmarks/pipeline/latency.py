@@ -4,13 +4,12 @@ import asyncio
 import gc
 import statistics
 import time
-from collections import defaultdict
 from contextlib import aclosing
 from datetime import UTC, datetime
 
 import numpy as np
 
-from benchmarks.pipeline.arena import WORKER, Arena
+from benchmarks.pipeline.arena import WORKER, Arena, in_rounds
 from newsvane.kafka.scan import scan
 from newsvane.kafka.writer import open_writer
 from newsvane.records import Reader, ScoredHeadline
@@ -68,11 +67,8 @@ def _round(arena, count, seconds):
 
 
 def latency(corpus, count, rounds, seconds=10):
-    runs = defaultdict(list)
     with Arena(corpus, _BROKER_DATES) as arena:
-        for _ in range(rounds):
-            for name, figures in _round(arena, count, seconds):
-                runs[name].append(figures)
+        runs = in_rounds(rounds, lambda: _round(arena, count, seconds))
     yield "| Load | Headlines a second | Sender to reader, p50 ms | p99 | Topic to topic, p50 ms | p99 |"
     yield "|---|--:|--:|--:|--:|--:|"
     for name, figures in runs.items():

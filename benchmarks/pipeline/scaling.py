@@ -1,9 +1,8 @@
 """What a second worker, or ten times the backlog, watchlist or history, does to the cost of a headline."""
 
 import statistics
-from collections import defaultdict
 
-from benchmarks.pipeline.arena import WARM_UP, WORKER, Cost
+from benchmarks.pipeline.arena import WARM_UP, WORKER, Cost, in_rounds
 
 
 def _round(arena, messages, large):
@@ -20,10 +19,7 @@ def _round(arena, messages, large):
 
 def scaling(arena, count, rounds):
     messages, large = arena.corpus.messages(count), arena.corpus.messages(10 * count, seed=1)
-    runs = defaultdict(list)
-    for _ in range(rounds):
-        for name, cost in _round(arena, messages, large):
-            runs[name].append(cost)
+    runs = in_rounds(rounds, lambda: _round(arena, messages, large))
     yield "| | Workers' CPU µs | Kafka's | Redis's | Headlines a second | Lowest to highest | A worker's MB |"
     yield "|---|--:|--:|--:|--:|--:|--:|"
     for name, costs in runs.items():

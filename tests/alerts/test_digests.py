@@ -107,7 +107,7 @@ def leak(hours=0, **fields):
 @pytest.mark.parametrize("order", [1, -1])
 def test_each_destinations_digest_follows_its_own_rules(rules, news, desk, security, order):
     settings = routed(*rules[::order])
-    assert reasons(settings, list(backtest(news, Policy(settings)))) == [desk, security]
+    assert reasons(settings, backtest(news, Policy(settings))) == [desk, security]
 
 
 def test_a_story_capped_for_one_destination_still_alerts_another():
